@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.22)
+
+# The version is that of the oneDNN API which Spinel implements; its major number is the soname.
+project(spinel VERSION 3.13.4 LANGUAGES C CXX)
+
+option(SPINEL_BUILD_TESTS "Build the tests (needs GoogleTest)" ${PROJECT_IS_TOP_LEVEL})
+option(SPINEL_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(SPINEL_WERROR "Treat compiler warnings as errors" OFF)
+option(SPINEL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+add_compile_options(-Wall -Wextra)
+if(SPINEL_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(SPINEL_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
+include(cmake/Highway.cmake)
+
+add_subdirectory(src)
+
+if(SPINEL_BUILD_TESTS)
+    find_package(GTest REQUIRED)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+if(SPINEL_BUILD_EXAMPLES)
+    add_subdirectory(examples)
+endif()
+
+# PREFIX/lib on every distribution, unless a packager names another folder.
+set(CMAKE_INSTALL_LIBDIR lib CACHE STRING "Library folder under the prefix")
+include(GNUInstallDirs)
+install(TARGETS dnnl)
+install(DIRECTORY include/ TYPE INCLUDE)
+install(FILES LICENSE TYPE DOC)
