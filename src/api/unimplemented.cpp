@@ -1,0 +1,112 @@
+// Exports the rest of oneDNN's C functions, so that any program links and loads. Each returns dnnl_unimplemented.
+// To implement one, delete it here.
+
+#include "api/guard.hpp"
+#include "oneapi/dnnl/dnnl_common_types.h"
+
+// A stub reads no arguments, and the caller removes them in every supported ABI, so it declares none. It is a C++
+// function of its own, apart from the C declaration, and takes the C symbol through an assembler label. Clang's check
+// of indirect calls would object to the difference in type.
+#ifdef __clang__
+#define ANY_SIGNATURE __attribute__((no_sanitize("function")))
+#else
+#define ANY_SIGNATURE
+#endif
+
+#define STUB(name)                                                             \
+    DNNL_API ANY_SIGNATURE dnnl_status_t dnnl_##name() __asm__("dnnl_" #name); \
+    dnnl_status_t dnnl_##name() { return spinel::api::unimplemented(__func__); }
+
+namespace spinel::api::stubs {
+
+// clang-format off
+// Primitives
+STUB(augru_backward_primitive_desc_create) STUB(augru_forward_primitive_desc_create)
+STUB(batch_normalization_backward_primitive_desc_create) STUB(batch_normalization_forward_primitive_desc_create)
+STUB(binary_primitive_desc_create) STUB(binary_primitive_desc_create_v2) STUB(concat_primitive_desc_create)
+STUB(convolution_backward_data_primitive_desc_create) STUB(convolution_backward_weights_primitive_desc_create)
+STUB(convolution_forward_primitive_desc_create) STUB(deconvolution_backward_data_primitive_desc_create)
+STUB(deconvolution_backward_weights_primitive_desc_create) STUB(deconvolution_forward_primitive_desc_create)
+STUB(eltwise_backward_primitive_desc_create) STUB(eltwise_forward_primitive_desc_create)
+STUB(group_normalization_backward_primitive_desc_create) STUB(group_normalization_forward_primitive_desc_create)
+STUB(gru_backward_primitive_desc_create) STUB(gru_forward_primitive_desc_create)
+STUB(inner_product_backward_data_primitive_desc_create) STUB(inner_product_backward_weights_primitive_desc_create)
+STUB(inner_product_forward_primitive_desc_create) STUB(layer_normalization_backward_primitive_desc_create)
+STUB(layer_normalization_backward_primitive_desc_create_v2) STUB(layer_normalization_forward_primitive_desc_create)
+STUB(layer_normalization_forward_primitive_desc_create_v2) STUB(lbr_augru_backward_primitive_desc_create)
+STUB(lbr_augru_forward_primitive_desc_create) STUB(lbr_gru_backward_primitive_desc_create)
+STUB(lbr_gru_forward_primitive_desc_create) STUB(lrn_backward_primitive_desc_create)
+STUB(lrn_forward_primitive_desc_create) STUB(lstm_backward_primitive_desc_create)
+STUB(lstm_forward_primitive_desc_create) STUB(pooling_backward_primitive_desc_create)
+STUB(pooling_forward_primitive_desc_create) STUB(prelu_backward_primitive_desc_create)
+STUB(prelu_forward_primitive_desc_create) STUB(reduction_primitive_desc_create)
+STUB(resampling_backward_primitive_desc_create) STUB(resampling_forward_primitive_desc_create)
+STUB(shuffle_backward_primitive_desc_create) STUB(shuffle_forward_primitive_desc_create)
+STUB(softmax_backward_primitive_desc_create) STUB(softmax_forward_primitive_desc_create) STUB(sum_primitive_desc_create)
+STUB(vanilla_rnn_backward_primitive_desc_create) STUB(vanilla_rnn_forward_primitive_desc_create)
+
+// Sparse and grouped memory
+STUB(memory_desc_create_with_coo_encoding) STUB(memory_desc_create_with_csr_encoding)
+STUB(memory_desc_create_with_grouped_encoding) STUB(memory_desc_create_with_packed_encoding)
+
+// Profiling
+STUB(query_profiling_data) STUB(reset_profiling)
+
+// Microkernels
+STUB(brgemm_create) STUB(brgemm_destroy) STUB(brgemm_execute) STUB(brgemm_execute_postops) STUB(brgemm_finalize)
+STUB(brgemm_generate) STUB(brgemm_get_B_pack_type) STUB(brgemm_get_scratchpad_size)
+STUB(brgemm_is_execute_postops_valid) STUB(brgemm_release_hw_context) STUB(brgemm_set_A_scales)
+STUB(brgemm_set_B_scales) STUB(brgemm_set_D_scales) STUB(brgemm_set_add_C) STUB(brgemm_set_hw_context)
+STUB(brgemm_set_post_ops) STUB(transform_create) STUB(transform_destroy) STUB(transform_execute)
+STUB(transform_generate) STUB(ukernel_attr_params_create) STUB(ukernel_attr_params_destroy)
+STUB(ukernel_attr_params_set_A_scales) STUB(ukernel_attr_params_set_B_scales) STUB(ukernel_attr_params_set_D_scales)
+STUB(ukernel_attr_params_set_post_ops_args)
+
+// Graphs
+STUB(graph_add_op) STUB(graph_allocator_create) STUB(graph_allocator_destroy) STUB(graph_compiled_partition_create)
+STUB(graph_compiled_partition_destroy) STUB(graph_compiled_partition_execute) STUB(graph_compiled_partition_execute_v2)
+STUB(graph_compiled_partition_get_inplace_ports) STUB(graph_compiled_partition_get_scratchpad_logical_tensor)
+STUB(graph_compiled_partition_query_logical_tensor) STUB(graph_get_compiled_partition_cache_capacity)
+STUB(graph_get_constant_tensor_cache) STUB(graph_get_constant_tensor_cache_capacity) STUB(graph_graph_create)
+STUB(graph_graph_create_with_fpmath_mode) STUB(graph_graph_destroy) STUB(graph_graph_filter) STUB(graph_graph_finalize)
+STUB(graph_graph_get_fpmath_mode) STUB(graph_graph_get_partition_num) STUB(graph_graph_get_partitions)
+STUB(graph_graph_is_finalized) STUB(graph_graph_set_fpmath_mode) STUB(graph_logical_tensor_get_mem_size)
+STUB(graph_logical_tensor_init) STUB(graph_logical_tensor_init_with_dims) STUB(graph_logical_tensor_init_with_strides)
+STUB(graph_logical_tensor_is_equal) STUB(graph_make_engine_with_allocator) STUB(graph_op_add_input)
+STUB(graph_op_add_output) STUB(graph_op_create) STUB(graph_op_destroy) STUB(graph_op_get_id) STUB(graph_op_get_kind)
+STUB(graph_op_set_attr_bool) STUB(graph_op_set_attr_f32) STUB(graph_op_set_attr_s64) STUB(graph_op_set_attr_str)
+STUB(graph_partition_compile) STUB(graph_partition_create_with_op) STUB(graph_partition_destroy)
+STUB(graph_partition_get_engine_kind) STUB(graph_partition_get_id) STUB(graph_partition_get_input_ports)
+STUB(graph_partition_get_input_ports_num) STUB(graph_partition_get_op_num) STUB(graph_partition_get_ops)
+STUB(graph_partition_get_output_ports) STUB(graph_partition_get_output_ports_num) STUB(graph_partition_is_supported)
+STUB(graph_set_compiled_partition_cache_capacity) STUB(graph_set_constant_tensor_cache)
+STUB(graph_set_constant_tensor_cache_capacity) STUB(graph_set_dump_mode) STUB(graph_tensor_create)
+STUB(graph_tensor_create_scalar) STUB(graph_tensor_destroy) STUB(graph_tensor_get_data_handle)
+STUB(graph_tensor_get_engine) STUB(graph_tensor_get_logical_tensor) STUB(graph_tensor_set_data_handle)
+
+// OpenCL
+STUB(graph_ocl_interop_allocator_create) STUB(graph_ocl_interop_compiled_partition_execute)
+STUB(graph_ocl_interop_compiled_partition_execute_v2) STUB(graph_ocl_interop_make_engine_from_cache_blob_with_allocator)
+STUB(graph_ocl_interop_make_engine_with_allocator) STUB(ocl_interop_engine_create)
+STUB(ocl_interop_engine_create_from_cache_blob) STUB(ocl_interop_engine_get_cache_blob)
+STUB(ocl_interop_engine_get_cache_blob_id) STUB(ocl_interop_engine_get_context) STUB(ocl_interop_get_device)
+STUB(ocl_interop_memory_create) STUB(ocl_interop_memory_create_v2) STUB(ocl_interop_memory_get_mem_object)
+STUB(ocl_interop_memory_get_memory_kind) STUB(ocl_interop_memory_set_mem_object) STUB(ocl_interop_primitive_execute)
+STUB(ocl_interop_stream_create) STUB(ocl_interop_stream_get_command_queue)
+
+// SYCL
+STUB(graph_sycl_interop_allocator_create) STUB(graph_sycl_interop_compiled_partition_execute)
+STUB(graph_sycl_interop_compiled_partition_execute_v2) STUB(graph_sycl_interop_make_engine_with_allocator)
+STUB(sycl_interop_engine_create) STUB(sycl_interop_engine_get_context) STUB(sycl_interop_engine_get_device)
+STUB(sycl_interop_memory_create) STUB(sycl_interop_memory_create_v2) STUB(sycl_interop_memory_get_memory_kind)
+STUB(sycl_interop_memory_set_buffer) STUB(sycl_interop_primitive_execute) STUB(sycl_interop_stream_create)
+STUB(sycl_interop_stream_get_queue)
+
+// Level Zero
+STUB(ze_interop_engine_create) STUB(ze_interop_engine_create_from_cache_blob) STUB(ze_interop_engine_get_cache_blob)
+STUB(ze_interop_engine_get_cache_blob_id) STUB(ze_interop_engine_get_context) STUB(ze_interop_engine_get_device)
+STUB(ze_interop_engine_get_driver) STUB(ze_interop_memory_create) STUB(ze_interop_primitive_execute)
+STUB(ze_interop_stream_create) STUB(ze_interop_stream_get_list)
+// clang-format on
+
+} // namespace spinel::api::stubs
