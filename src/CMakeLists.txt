@@ -1,0 +1,35 @@
+add_library(spinel_internal INTERFACE)
+target_include_directories(spinel_internal INTERFACE . "${PROJECT_SOURCE_DIR}/include")
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/cpu/kernels/[^/]*$")
+add_library(dnnl SHARED ${sources})
+target_include_directories(dnnl PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+target_link_libraries(dnnl PRIVATE spinel_internal OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(dnnl PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map"
+    LINKER:-Bsymbolic LINKER:--as-needed)
+set_target_properties(dnnl PROPERTIES
+    VERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} SOVERSION ${PROJECT_VERSION_MAJOR}
+    LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map")
+
+# Compiles the kernels for one Highway target, into the namespace spinel::cpu::<name>.
+file(GLOB kernel_sources CONFIGURE_DEPENDS cpu/kernels/*.cpp)
+function(spinel_add_kernels name highway_target)
+    add_library(kernels_${name} OBJECT ${kernel_sources})
+    target_link_libraries(kernels_${name} PRIVATE spinel_internal spinel_highway)
+    target_compile_definitions(kernels_${name} PRIVATE
+        SPINEL_TARGET=${name} HWY_BASELINE_TARGETS=${highway_target} HWY_COMPILE_ONLY_STATIC ${ARGN})
+    target_compile_options(kernels_${name} PRIVATE -fno-math-errno -Wno-psabi)
+    target_link_libraries(dnnl PRIVATE kernels_${name})
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    spinel_add_kernels(sse4 HWY_SSE4 HWY_DISABLE_PCLMUL_AES)
+    spinel_add_kernels(avx2 HWY_AVX2)
+    spinel_add_kernels(avx512 HWY_AVX3)
+else()
+    spinel_add_kernels(neon HWY_NEON_WITHOUT_AES)
+endif()

@@ -1,0 +1,193 @@
+#include "core/primitive.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+
+namespace spinel {
+
+std::ostream &operator<<(std::ostream &out, ArgumentName name) {
+    const int id = name.id;
+    if (id >= DNNL_ARG_ATTR_MULTIPLE_POST_OP_BASE)
+        return out << "post-op " << id / DNNL_ARG_ATTR_MULTIPLE_POST_OP_BASE - 1 << ' '
+                   << ArgumentName{id % DNNL_ARG_ATTR_MULTIPLE_POST_OP_BASE};
+    for (const auto &[flag, words] : {std::pair{DNNL_ARG_ATTR_SCALES, " scales"}, {DNNL_ARG_ATTR_ZERO_POINTS, " zero points"}})
+        if (id > 0 && id & flag) return out << ArgumentName{id & ~flag} << words;
+    switch (id) {
+    case DNNL_ARG_SRC: return out << "src";
+    case DNNL_ARG_SRC_1: return out << "src1";
+    case DNNL_ARG_SRC_2: return out << "src2";
+    case DNNL_ARG_WEIGHTS: return out << "weights";
+    case DNNL_ARG_BIAS: return out << "bias";
+    case DNNL_ARG_DST: return out << "dst";
+    case DNNL_ARG_SCRATCHPAD: return out << "scratchpad";
+    case DNNL_ARG_ATTR_PRECOMPUTED_REDUCTIONS | DNNL_ARG_SRC: return out << "src precomputed reductions";
+    case DNNL_ARG_ATTR_ROUNDING_SEED: return out << "rounding seed";
+    case DNNL_ARG_ATTR_DROPOUT_MASK: return out << "dropout mask";
+    case DNNL_ARG_ATTR_DROPOUT_PROBABILITY: return out << "dropout probability";
+    case DNNL_ARG_ATTR_DROPOUT_SEED: return out << "dropout seed";
+    case DNNL_ARG_ATTR_DROPOUT_OFFSET: return out << "dropout offset";
+    default: return out << "argument " << id;
+    }
+}
+
+void Operation::declare(int id, const MemoryDesc &desc, bool output) {
+    if (is_absent(desc)) return;
+    require(desc.format != dnnl_format_kind_undef, ArgumentName{id}, " has no format");
+    const auto existing = std::ranges::find(arguments, id, &Argument::id);
+    if (existing == arguments.end())
+        arguments.push_back({id, desc, output});
+    else
+        existing->desc = desc;
+}
+
+const Argument *Operation::find(int id) const {
+    const auto found = std::ranges::find(arguments, id, &Argument::id);
+    return found == arguments.end() ? nullptr : &*found;
+}
+
+const MemoryDesc &Operation::desc(int id) const {
+    const Argument *argument = find(id);
+    return argument ? argument->desc : absent_desc;
+}
+
+Operand Operation::operand(int id) const {
+    const Argument *argument = find(id);
+    if (!argument) return {};
+    Operand result{int(argument - arguments.data()), argument->desc.type, layout_of(argument->desc)};
+    for (int axis = 0; axis < argument->desc.rank; ++axis)
+        if (argument->desc.dims[axis] == 1) result.layout.axes[axis] = {};
+    return result;
+}
+
+bool Operation::has_runtime_values() const {
+    return std::ranges::any_of(arguments, [](const Argument &argument) { return spinel::has_runtime_values(argument.desc); });
+}
+
+namespace {
+
+void zero_padding(const MemoryDesc &desc, int buffer, Plan &plan) {
+    if (is_empty(desc) || std::ranges::equal(shape_of(desc), Shape(desc.padded_dims, desc.rank))) return;
+    std::vector<Range> ranges = whole({desc.padded_dims, size_t(desc.rank)});
+    for (int axis = 0; axis < desc.rank; ++axis) {
+        if (desc.dims[axis] == desc.padded_dims[axis]) continue;
+        Map fill{ranges, {}};
+        fill.ranges[axis].begin = ranges[axis].end = desc.dims[axis];
+        fill.expression.store({buffer, desc.type, layout_of(desc)}, fill.expression.constant(0));
+        plan.steps.emplace_back(std::move(fill));
+    }
+}
+
+const Memory *passed(std::span<const dnnl_exec_arg_t> arguments, int id) {
+    const Memory *found = nullptr;
+    for (const dnnl_exec_arg_t &argument : arguments) {
+        if (argument.arg != id || !argument.memory) continue;
+        require(!found, ArgumentName{id}, " is passed twice");
+        found = argument.memory;
+    }
+    return found;
+}
+
+// The storage for one argument, or null if it has no elements.
+const StoragePtr *bind(const Executable::Need &need, std::span<const dnnl_exec_arg_t> arguments) {
+    if (need.bytes == 0) return nullptr;
+    const ArgumentName name{need.id};
+    const Memory *memory = passed(arguments, need.id);
+    require(memory, name, " is missing from the execution arguments");
+    const DataType type = memory->desc.type;
+    const auto is_byte = [](DataType choice) { return one_of(choice, dnnl_s8, dnnl_u8); };
+    require(type == need.type || need.id == DNNL_ARG_SCRATCHPAD || (is_byte(type) && is_byte(need.type)), name,
+            " has type ", type, "; expected ", need.type);
+    require(memory->capacity >= need.bytes, name, " holds ", memory->capacity, " bytes; expected at least ", need.bytes);
+    require(memory->storage->handle(), name, " has a null data handle");
+    return &memory->storage;
+}
+
+// Whether `actual` fills in the run-time values of `declared` and agrees with the rest.
+bool completes(const MemoryDesc &actual, const MemoryDesc &declared) {
+    bool same = actual.rank == declared.rank && actual.type == declared.type;
+    for (int axis = 0; same && axis < actual.rank; ++axis) same = one_of(declared.dims[axis], runtime_dim, actual.dims[axis]);
+    return same;
+}
+
+} // namespace
+
+Executable::Executable(const Operation &operation, const Engine &engine) {
+    Plan plan;
+    plan.argument_count = int(operation.arguments.size());
+    operation.lower(operation, plan);
+    for (const Argument &argument : operation.arguments) {
+        if (argument.output) zero_padding(argument.desc, int(needs.size()), plan);
+        needs.push_back({argument.id, argument.desc.type, reach_in_bytes(argument.desc)});
+    }
+    scratch_bytes = plan.scratch_bytes;
+    program = engine.compile(std::move(plan));
+}
+
+PrimitiveDesc::PrimitiveDesc(Operation checked, EnginePtr owner)
+    : operation(std::move(checked)), engine(std::move(owner)), src_engine(engine), dst_engine(engine) {
+    if (operation.has_runtime_values()) return;
+    const Dim bytes = executable.emplace(operation, *engine).scratch_bytes;
+    if (bytes && operation.attributes.scratchpad_mode == dnnl_scratchpad_mode_user) scratchpad = plain_desc({&bytes, 1}, dnnl_u8);
+}
+
+} // namespace spinel
+
+using namespace spinel;
+
+struct dnnl_primitive::Specialization {
+    std::vector<MemoryDesc> descs; // of the arguments that have run-time values
+    Executable executable;
+};
+
+// Quantization parameters take their shapes from the tensors, so only the tensors' descriptors are read.
+std::shared_ptr<const dnnl_primitive::Specialization> dnnl_primitive::specialize(std::span<const dnnl_exec_arg_t> arguments) const {
+    const Operation &generic = desc.shared->operation;
+    const auto for_each_runtime_tensor = [&](auto &&visit) {
+        for (const Argument &argument : generic.arguments) {
+            if (argument.id >= DNNL_ARG_ATTR_DROPOUT_OFFSET || !has_runtime_values(argument.desc)) continue;
+            const Memory *memory = passed(arguments, argument.id);
+            require(memory, ArgumentName{argument.id}, " is missing from the execution arguments");
+            visit(argument, memory->desc);
+        }
+    };
+    std::unique_lock lock(mutex_);
+    std::shared_ptr<const Specialization> result = latest_;
+    lock.unlock();
+    size_t index = 0;
+    for_each_runtime_tensor([&](const Argument &, const MemoryDesc &actual) {
+        if (result && !equivalent(result->descs[index++], actual)) result.reset();
+    });
+    if (result) return result;
+
+    Operation specific = generic;
+    std::vector<MemoryDesc> descs;
+    for_each_runtime_tensor([&](const Argument &argument, const MemoryDesc &actual) {
+        require(completes(actual, argument.desc), ArgumentName{argument.id}, " is ", actual.type, ' ', extents_of(actual),
+                "; the primitive expects ", argument.desc.type, ' ', extents_of(argument.desc));
+        specific.declare(argument.id, descs.emplace_back(actual));
+    });
+    specific.check(specific);
+    result = std::make_shared<Specialization>(Specialization{std::move(descs), {specific, *desc.shared->engine}});
+    lock.lock();
+    return latest_ = result;
+}
+
+EventPtr dnnl_primitive::execute(Stream &stream, std::span<const dnnl_exec_arg_t> arguments,
+                                 std::span<const EventPtr> dependencies) const {
+    const PrimitiveDesc &shared = *desc.shared;
+    require(stream.engine == shared.engine || (stream.engine->kind() == dnnl_cpu && shared.engine->kind() == dnnl_cpu),
+            "the stream belongs to another engine than the primitive");
+    const auto specialization = shared.executable ? nullptr : specialize(arguments);
+    const Executable &executable = shared.executable ? *shared.executable : specialization->executable;
+
+    SmallArray<const StoragePtr *> buffers(executable.needs.size() + 1);
+    for (size_t i = 0; i < executable.needs.size(); ++i) buffers[i] = bind(executable.needs[i], arguments);
+    StoragePtr own_scratch;
+    const StoragePtr *&scratch = buffers[executable.needs.size()] = nullptr;
+    if (!is_absent(shared.scratchpad))
+        scratch = bind({DNNL_ARG_SCRATCHPAD, dnnl_u8, executable.scratch_bytes}, arguments);
+    else if (executable.scratch_bytes)
+        scratch = &(own_scratch = shared.engine->allocate(executable.scratch_bytes));
+    return stream.submit({executable.program, buffers.span(), dependencies});
+}

@@ -1,0 +1,90 @@
+// A checked operation, and the primitive that runs it.
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <string>
+
+#include "core/attributes.hpp"
+#include "core/engine.hpp"
+
+namespace spinel {
+
+// Names an execution argument in messages, such as "weights scales".
+struct ArgumentName {
+    int id;
+};
+std::ostream &operator<<(std::ostream &out, ArgumentName name);
+
+struct Argument {
+    int id; // DNNL_ARG_...
+    MemoryDesc desc;
+    bool output = false;
+};
+
+// What a primitive computes. Its arguments are the buffers of its Plan, in order.
+struct Operation {
+    dnnl_primitive_kind_t kind;
+    Attributes attributes;
+    std::vector<Argument> arguments;
+    // Checks the shapes and declares the arguments that follow from them. With run-time dimensions it is called
+    // again once they are known.
+    std::function<void(Operation &)> check;
+    // Appends the steps, for a checked operation with no run-time values.
+    std::function<void(const Operation &, Plan &)> lower;
+
+    // Adds an argument or replaces its descriptor. An absent descriptor is ignored.
+    void declare(int id, const MemoryDesc &desc, bool output = false);
+    const Argument *find(int id) const;
+    // The absent descriptor where there is no such argument.
+    const MemoryDesc &desc(int id) const;
+    // The argument over an index space of its own rank; axes of extent 1 broadcast. Empty where there is none.
+    Operand operand(int id) const;
+    bool has_runtime_values() const;
+};
+
+// An Operation compiled for an engine.
+struct Executable {
+    Executable(const Operation &operation, const Engine &engine);
+
+    struct Need {
+        int id;
+        DataType type;
+        Dim bytes;
+    };
+    std::vector<Need> needs; // of each argument
+    Dim scratch_bytes;
+    std::shared_ptr<const Program> program;
+};
+
+// Immutable, and shared by clones and primitives.
+struct PrimitiveDesc {
+    PrimitiveDesc(Operation operation, EnginePtr engine);
+
+    Operation operation;
+    EnginePtr engine, src_engine, dst_engine;
+    std::optional<Executable> executable; // none where shapes are known only at execution
+    MemoryDesc scratchpad;                // what the user must pass
+};
+
+} // namespace spinel
+
+struct dnnl_primitive_desc {
+    std::shared_ptr<const spinel::PrimitiveDesc> shared;
+};
+
+struct dnnl_primitive {
+    explicit dnnl_primitive(dnnl_primitive_desc desc) : desc(std::move(desc)) {}
+
+    spinel::EventPtr execute(spinel::Stream &stream, std::span<const dnnl_exec_arg_t> arguments,
+                             std::span<const spinel::EventPtr> dependencies = {}) const;
+
+    const dnnl_primitive_desc desc;
+
+private:
+    struct Specialization;
+    std::shared_ptr<const Specialization> specialize(std::span<const dnnl_exec_arg_t> arguments) const;
+
+    mutable std::mutex mutex_;
+    mutable std::shared_ptr<const Specialization> latest_; // for the latest run-time shapes
+};

@@ -1,0 +1,54 @@
+#include "core/settings.hpp"
+
+#include <oneapi/dnnl/dnnl_debug.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstdio>
+#include <cstdlib>
+#include <sstream>
+
+#include "core/util.hpp"
+
+namespace spinel {
+
+std::string environment(const std::string &name) {
+    const char *found = std::getenv(name.c_str());
+    std::string value = found ? found : "";
+    std::ranges::transform(value, value.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    return value;
+}
+
+std::string onednn_environment(const std::string &name) {
+    const std::string value = environment("ONEDNN_" + name);
+    return value.empty() ? environment("DNNL_" + name) : value;
+}
+
+std::atomic<dnnl_fpmath_mode_t> &default_fpmath_mode() {
+    static std::atomic mode = [] {
+        const std::string name = onednn_environment("DEFAULT_FPMATH_MODE");
+        for (const auto choice : {dnnl_fpmath_mode_bf16, dnnl_fpmath_mode_f16, dnnl_fpmath_mode_tf32, dnnl_fpmath_mode_any})
+            if (name == dnnl_fpmath_mode2str(choice)) return choice;
+        return dnnl_fpmath_mode_strict;
+    }();
+    return mode;
+}
+
+std::atomic<bool> &verbose_errors() {
+    static std::atomic enabled = [] {
+        std::istringstream flags(onednn_environment("VERBOSE"));
+        bool on = false;
+        for (std::string flag; std::getline(flags, flag, ',');) on = !one_of(flag, "0", "none");
+        return on;
+    }();
+    return enabled;
+}
+
+void report_error(const char *where, const char *message) noexcept try {
+    if (!verbose_errors()) return;
+    std::printf("onednn_verbose,v1,common,error,%s,%s\n", where, message);
+    std::fflush(stdout);
+} catch (const std::bad_alloc &) { // NOLINT(bugprone-empty-catch): the caller still gets its status
+}
+
+} // namespace spinel

@@ -1,0 +1,23 @@
+// Process-wide settings, which start from the environment.
+#pragma once
+
+#include <oneapi/dnnl/dnnl_types.h>
+
+#include <atomic>
+#include <string>
+
+namespace spinel {
+
+// The variable's value in lower case, or an empty string.
+std::string environment(const std::string &name);
+// The same for ONEDNN_name, or else DNNL_name.
+std::string onednn_environment(const std::string &name);
+
+std::atomic<dnnl_fpmath_mode_t> &default_fpmath_mode();
+
+// Whether failures are printed.
+std::atomic<bool> &verbose_errors();
+// Prints a line in oneDNN's verbose format, if failures are printed.
+void report_error(const char *where, const char *message) noexcept;
+
+} // namespace spinel

@@ -1,0 +1,99 @@
+// Products with quantized operands: a few rows by weights decoded in registers, and the joining of segments.
+#include "cpu/kernels/codec.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace spinel::cpu::SPINEL_TARGET {
+namespace {
+
+constexpr int most_rows = registers / 4;
+constexpr int vectors_for(int rows) { return 2 * rows <= most_rows ? 4 : 2; }
+
+// A tile past the last panel repeats that panel, into the padding of c.
+template <DataType Type, bool Shifted, int Rows> void decoding_rows(const DecodingProduct &product, Dim row) {
+    constexpr int vectors = vectors_for(Rows), per_word = 32 / bits_of(Type);
+    const Dequantization steps = product.dequantization;
+    const Dim panels = ceil_div(product.n, lanes), a_row = product.a_row, b_depth = product.b.depth_stride;
+    for (Dim panel = 0; panel < panels; panel += vectors) {
+        const uint32_t *b[vectors];
+        Dim columns[vectors];
+        SPINEL_UNROLL for (int j = 0; j < vectors; ++j) {
+            columns[j] = std::min(panel + j, panels - 1) * lanes;
+            b[j] = product.b.at(0, columns[j] / lanes);
+        }
+        const float *a = product.a + row * a_row;
+        float *c = product.c + row * product.c_row + panel * lanes;
+        for (Dim first = 0, at = 0, step = 0; first < product.k; first += steps.segment, step += steps.stride) {
+            F32 sums[Rows][vectors], zero_points[vectors];
+            SPINEL_UNROLL for (int j = 0; j < vectors; ++j) {
+                zero_points[j] = Shifted ? hn::LoadU(tag<float>, steps.zero_points + step + columns[j]) : splat(0.f);
+                SPINEL_UNROLL for (int i = 0; i < Rows; ++i) sums[i][j] = splat(0.f);
+            }
+            for (Dim left = std::min(steps.segment, product.k - first); left > 0; --left, at += b_depth, a += per_word) {
+                U32 words[vectors];
+                SPINEL_UNROLL for (int j = 0; j < vectors; ++j) words[j] = hn::LoadU(tag<uint32_t>, b[j] + at);
+                unrolled<per_word>([&](auto index) SPINEL_LAMBDA {
+                    SPINEL_UNROLL for (int j = 0; j < vectors; ++j) {
+                        const F32 weights = Shifted ? decode<Type, index()>(words[j]) - zero_points[j] : decode<Type, index()>(words[j]);
+                        SPINEL_UNROLL for (int i = 0; i < Rows; ++i) sums[i][j] = hn::MulAdd(splat(a[i * a_row + index()]), weights, sums[i][j]);
+                    }
+                });
+            }
+            const bool accumulate = product.accumulate || first > 0;
+            SPINEL_UNROLL for (int j = 0; j < vectors; ++j) {
+                const F32 scale = steps.scales ? hn::LoadU(tag<float>, steps.scales + step + columns[j]) : splat(1.f);
+                SPINEL_UNROLL for (int i = 0; i < Rows; ++i) {
+                    float *total = c + i * product.c_row + j * lanes;
+                    hn::StoreU(hn::MulAdd(sums[i][j], scale, accumulate ? hn::LoadU(tag<float>, total) : splat(0.f)), tag<float>, total);
+                }
+            }
+        }
+    }
+}
+
+template <DataType Type, bool Shifted> void decoding(const DecodingProduct &product) {
+    for (Dim row = 0, rows = 0; row < product.m; row += rows) {
+        rows = std::min<Dim>(most_rows, product.m - row);
+        rows -= rows > 4 && rows % 2; // fewer kernels to compile
+        with_constant<1, 2, 3, 4, 6, 8>(rows, [&](auto count) SPINEL_LAMBDA {
+            if constexpr (count() <= most_rows) decoding_rows<Type, Shifted, count()>(product, row);
+        });
+    }
+}
+
+void multiply(const DecodingProduct &product) {
+    with_narrow_type(product.type, [&](auto constant) SPINEL_LAMBDA {
+        constexpr DataType type = decltype(constant)::value;
+        (product.dequantization.zero_points ? decoding<type, is_integer(type)> : decoding<type, false>)(product);
+    });
+}
+
+void add_segment(const Segment &shared) {
+    const Segment segment = shared;
+    for (Dim row = 0; row < segment.rows; ++row) {
+        const auto *sums = static_cast<const int32_t *>(segment.sums) + row * segment.sums_stride;
+        auto *totals = static_cast<int32_t *>(segment.totals) + row * segment.totals_stride;
+        const F32 row_scale = splat(segment.row_scales ? segment.row_scales[row] : 1.f);
+        for (Dim column = 0; column < segment.columns; column += lanes) {
+            I32 sum = hn::LoadU(tag<int32_t>, sums + column);
+            for (int term = 0; term < 2; ++term)
+                if (segment.row_terms[term])
+                    sum = hn::MulAdd(splat(segment.row_terms[term][row]), hn::LoadU(tag<int32_t>, segment.column_terms[term] + column), sum);
+            const I32 total = segment.accumulate ? hn::LoadU(tag<int32_t>, totals + column) : splat(0);
+            if (segment.totals_type == dnnl_s32) {
+                sum = sum + total;
+            } else {
+                const F32 value = segment.sums_type == dnnl_s32 ? hn::ConvertTo(tag<float>, sum) : bits_as<float>(sum);
+                const F32 scale = segment.column_scales ? hn::LoadU(tag<float>, segment.column_scales + column) * row_scale : row_scale;
+                sum = bits_as<int32_t>(hn::MulAdd(value, scale, bits_as<float>(total)));
+            }
+            hn::StoreU(sum, tag<int32_t>, totals + column);
+        }
+    }
+}
+
+} // namespace
+
+const DecodeKernels decode_kernels{multiply, add_segment};
+
+} // namespace spinel::cpu::SPINEL_TARGET
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,183 @@
+// The vector kernels. Their sources are compiled once per instruction set, and each build fills one table.
+#pragma once
+
+#include "core/expression.hpp"
+
+namespace spinel::cpu {
+
+// Rows of adjacent elements; row r starts at element first + offsets[r].
+struct Rows {
+    void *data;
+    DataType type;
+    Dim first;
+    const Dim *offsets;
+    Dim count;
+
+    Dim start(Dim row) const { return first + offsets[row]; }
+    template <class T> T *at(Dim row) const { return static_cast<T *>(data) + start(row); }
+    uint8_t *bytes(Dim row) const { return static_cast<uint8_t *>(data) + (start(row) * bits_of(type) >> 3); }
+};
+
+// The values of an expression node over a tile.
+template <class T> struct Values {
+    const T *data;
+    Dim row_stride; // 0 where all rows are the same
+    Dim step;       // 1, or 0 where a row is constant and holds one vector of copies
+};
+
+// Seeds the random operations.
+struct RandomKey {
+    uint64_t seed, offset;
+};
+
+// Kernels that compute in lanes of type T.
+template <class T> struct ElementKernels {
+    void (*load)(const Rows &from, Dim columns, T *to, Dim stride);
+    void (*store)(const T *from, Dim stride, const Rows &to, Dim columns);
+    void (*apply)(Op op, const Values<T> *arguments, Dim rows, Dim columns, T *result, Dim stride);
+    // One row of a random operation, at the given element positions of a tensor of `type`.
+    void (*random)(Op op, RandomKey key, const Dim *positions, DataType type, const Values<T> &argument, Dim columns, T *result);
+};
+
+// The right side of a product, in panels one vector wide. Each lane is a column, and holds a word: as many
+// consecutive elements along K as fit in 32 bits (or one f64). Strides count words.
+template <class T> struct Panels {
+    T *data;
+    Dim depth_stride, panel_stride;
+
+    template <class U> Panels<U> as() const { return {reinterpret_cast<U *>(data), depth_stride, panel_stride}; }
+    T *at(Dim word, Dim panel) const { return data + word * depth_stride + panel * panel_stride; }
+};
+using Words = Panels<uint32_t>;
+
+// c = clamp(alpha * a * b + beta * c + bias), for a batch of matrices. Integer products take only beta, as 0 or 1,
+// and need b and c padded to whole vectors.
+template <class T> struct Product {
+    Dim m, n, k; // k in words
+    const T *a;
+    Dim a_row, a_depth;
+    Panels<const T> b;
+    T *c;
+    Dim c_row;
+    T alpha = 1, beta = 0;
+    const T *bias = nullptr;
+    bool clamped = false;
+    T low = 0, high = 0;
+    Dim batch = 1, a_batch = 0, b_batch = 0, c_batch = 0;
+};
+
+// Scales and zero points of the right side: a row of each for every segment of K. Rows are padded to whole vectors.
+struct Dequantization {
+    Dim segment; // in words
+    const float *scales, *zero_points; // either may be null
+    Dim stride;
+};
+
+// A product of a few f32 rows, decoding the right side in registers. Rows of c are padded to whole tiles.
+struct DecodingProduct {
+    Dim m, n, k; // k in words
+    const float *a;
+    Dim a_row;
+    DataType type;
+    Words b;
+    Dequantization dequantization;
+    float *c;
+    Dim c_row;
+    bool accumulate;
+};
+constexpr Dim widest_tile = 64; // columns
+
+// The magnitudes met in some values, as f32 bit patterns shifted left by one.
+struct Magnitudes {
+    uint32_t greatest = 0, least_nonzero_less_one = ~0U;
+};
+
+// A product on AMX tiles, of operands padded to whole tiles. Strides are in bytes, and a step is 64 bytes of K.
+// Each float operand is a sum of bf16 pieces, of falling magnitude.
+struct TileProduct {
+    static constexpr Dim rows = 16, step_bytes = 64, strip = 2 * rows;
+    struct Side {
+        const uint8_t *data;
+        DataType type; // bf16, s8 or u8
+        int pieces;
+        Dim row, tile, step, piece;
+    };
+    Dim m, n, steps; // m is at most one strip
+    Side a, b;
+    int order; // products of pieces whose numbers add up to more are left out
+    void *c;
+    Dim c_row;
+    bool accumulate;
+};
+
+struct PackKernels {
+    // to[word * stride + row] = that 32-bit word of that row.
+    void (*transpose)(const Rows &from, Dim words, void *to, Dim stride);
+    // Rows along K, of adjacent columns, into words. A last partial word is padded with zeros.
+    void (*interleave)(const Rows &from, Dim columns, const Words &to);
+    // Words of `type` into f32 panels, or into words of bf16.
+    void (*decode)(DataType type, const Words &from, Dim words, Dim columns, const Dequantization &, DataType result, const Words &to);
+    // Words of s4 or u4 into words of s8 or u8, and words of s8 or u8 into words of s16 (elements 0 and 2, then 1 and 3).
+    void (*widen)(DataType type, const Words &from, Dim words, Dim columns, const Words &to);
+    // Adds 128 to each byte.
+    void (*flip_signs)(const Words &from, Dim words, Dim columns, const Words &to);
+    // Rows of f32 into bf16 pieces, as the left side of a TileProduct.
+    void (*split_rows)(const float *from, Dim stride, Dim rows, Dim depth, const TileProduct::Side &to, Magnitudes &);
+    // One panel of f32 into bf16 pieces, as the right side.
+    void (*split_panel)(const float *from, Dim stride, Dim depth, Dim columns, const TileProduct::Side &to, Magnitudes &);
+};
+
+// Sums of one segment of K, which join the totals as (sums + row_terms * column_terms...) * row_scales * column_scales.
+struct Segment {
+    Dim rows, columns; // rows of every array are padded to whole vectors
+    const void *sums;
+    DataType sums_type;
+    Dim sums_stride;
+    std::array<const int32_t *, 2> row_terms{}, column_terms{};
+    const float *row_scales = nullptr, *column_scales = nullptr;
+    void *totals;
+    DataType totals_type;
+    Dim totals_stride;
+    bool accumulate;
+};
+
+struct ProductKernels {
+    void (*f32)(const Product<float> &);
+    void (*f64)(const Product<double> &);
+    void (*s16)(const Product<int32_t> &);  // words of s16 on both sides
+    void (*u8s8)(const Product<int32_t> &); // null where the instruction set has no such product
+    // As `f32`, with both sides adjacent along K: b.panel_stride elements of `type` lie between columns.
+    void (*dot)(const Product<float> &, DataType type);
+};
+
+struct DecodeKernels {
+    void (*multiply)(const DecodingProduct &);
+    void (*add_segment)(const Segment &);
+};
+
+struct Kernels {
+    const char *name;
+    Dim lanes; // of 32 bits
+    const ElementKernels<float> &f32;
+    const ElementKernels<double> &f64;
+    const PackKernels &pack;
+    const ProductKernels &product;
+    const DecodeKernels &decode;
+
+    template <class T> const ElementKernels<T> &elements() const {
+        if constexpr (std::is_same_v<T, float>) return f32;
+        else return f64;
+    }
+};
+
+namespace amx {
+// Tiles are configured for as long as one of these lives on the thread.
+struct Tiles {
+    Tiles();
+    Tiles(const Tiles &) = delete;
+    ~Tiles();
+};
+void multiply(const TileProduct &);
+} // namespace amx
+
+} // namespace spinel::cpu

@@ -1,0 +1,244 @@
+// Rearranges and converts the operands of products.
+#include "cpu/kernels/codec.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace spinel::cpu::SPINEL_TARGET {
+namespace {
+
+constexpr auto words_tag = tag<uint32_t>;
+
+// Swaps ever larger pieces between pairs of vectors.
+SPINEL_INLINE void transpose_square(U32 (&square)[lanes]) {
+    SPINEL_UNROLL for (int i = 0; i < lanes; i += 4) {
+        const auto low01 = bits_as<uint64_t>(hn::InterleaveLower(words_tag, square[i], square[i + 1]));
+        const auto high01 = bits_as<uint64_t>(hn::InterleaveUpper(words_tag, square[i], square[i + 1]));
+        const auto low23 = bits_as<uint64_t>(hn::InterleaveLower(words_tag, square[i + 2], square[i + 3]));
+        const auto high23 = bits_as<uint64_t>(hn::InterleaveUpper(words_tag, square[i + 2], square[i + 3]));
+        square[i] = bits_as<uint32_t>(hn::InterleaveLower(tag<uint64_t>, low01, low23));
+        square[i + 1] = bits_as<uint32_t>(hn::InterleaveUpper(tag<uint64_t>, low01, low23));
+        square[i + 2] = bits_as<uint32_t>(hn::InterleaveLower(tag<uint64_t>, high01, high23));
+        square[i + 3] = bits_as<uint32_t>(hn::InterleaveUpper(tag<uint64_t>, high01, high23));
+    }
+    if constexpr (lanes == 16) {
+        SPINEL_UNROLL for (int i = 0; i < lanes; ++i) {
+            if (i & 4) continue;
+            const U32 even = hn::InterleaveEvenBlocks(words_tag, square[i], square[(i + 4) % lanes]);
+            square[(i + 4) % lanes] = hn::InterleaveOddBlocks(words_tag, square[i], square[(i + 4) % lanes]);
+            square[i] = even;
+        }
+    }
+    if constexpr (lanes > 4) {
+        SPINEL_UNROLL for (int i = 0; i < lanes / 2; ++i) {
+            const U32 lower = hn::ConcatLowerLower(words_tag, square[i + lanes / 2], square[i]);
+            square[i + lanes / 2] = hn::ConcatUpperUpper(words_tag, square[i + lanes / 2], square[i]);
+            square[i] = lower;
+        }
+    }
+}
+
+void transpose(const Rows &from, Dim words, void *target, Dim stride) {
+    for (Dim row = 0; row < from.count; row += lanes) {
+        const Dim rows = std::min(lanes, from.count - row);
+        const uint8_t *starts[lanes];
+        for (Dim i = 0; i < lanes; ++i) starts[i] = from.bytes(row + std::min(i, rows - 1));
+        const auto one_square = [&](Dim word, Dim valid_words, Dim valid_rows) SPINEL_LAMBDA {
+            U32 square[lanes];
+            SPINEL_UNROLL for (int i = 0; i < lanes; ++i) square[i] = bits_as<uint32_t>(load(tag<uint8_t>, starts[i] + 4 * word, 4 * valid_words));
+            transpose_square(square);
+            uint32_t *to = static_cast<uint32_t *>(target) + word * stride + row;
+            SPINEL_UNROLL for (int i = 0; i < lanes; ++i)
+                if (i < valid_words) store(square[i], words_tag, to + i * stride, valid_rows);
+        };
+        Dim word = 0;
+        if (rows == lanes)
+            for (; word + lanes <= words; word += lanes) one_square(word, lanes, lanes);
+        for (; word < words; word += lanes) one_square(word, words - word, rows);
+    }
+}
+
+// Words made of one code from each of several rows, taking every `Apart`-th row.
+template <class T, int Apart = 1> SPINEL_INLINE U32 gather_rows(const uint8_t *const *rows, Dim first, Dim count) {
+    U32 word = splat(0U);
+    unrolled<4 / sizeof(T)>([&](auto i) SPINEL_LAMBDA {
+        word = word | hn::ShiftLeft<8 * sizeof(T) * i()>(load_codes(reinterpret_cast<const T *>(rows[i() * Apart]) + first, count));
+    });
+    return word;
+}
+
+template <int Bits> void interleave_rows(const Rows from, Dim columns, const Words to) {
+    constexpr Dim per_word = 32 / Bits, width = Bits == 4 ? 2 * lanes : lanes;
+    for (Dim row = 0; row < from.count; row += per_word) {
+        const Dim rows = std::min(per_word, from.count - row);
+        const uint8_t *starts[per_word];
+        for (Dim i = 0; i < per_word; ++i) starts[i] = from.bytes(row + std::min(i, rows - 1));
+        uint32_t *target = to.at(row / per_word, 0);
+        const auto one_group = [&](Dim column, Dim valid, U32 keep) SPINEL_LAMBDA {
+            if constexpr (Bits == 4) {
+                const U32 even_rows = gather_rows<uint8_t, 2>(starts, column / 2, ceil_div(valid, 2));
+                const U32 odd_rows = gather_rows<uint8_t, 2>(starts + 1, column / 2, ceil_div(valid, 2)), low = splat(0x0f0f0f0fU);
+                const U32 even = hn::BitwiseIfThenElse(low, even_rows, hn::ShiftLeft<4>(odd_rows)) & keep;
+                const U32 odd = hn::BitwiseIfThenElse(low, hn::ShiftRight<4>(even_rows), odd_rows) & keep;
+                hn::StoreU(hn::InterleaveWholeLower(words_tag, even, odd), words_tag, target);
+                if (valid > lanes) hn::StoreU(hn::InterleaveWholeUpper(words_tag, even, odd), words_tag, target + to.panel_stride);
+            } else {
+                hn::StoreU(gather_rows<hwy::UnsignedFromSize<Bits / 8>>(starts, column, valid) & keep, words_tag, target);
+            }
+            target += to.panel_stride * (width / lanes);
+        };
+        Dim column = 0;
+        if (rows == per_word)
+            for (; column + width <= columns; column += width) one_group(column, width, splat(~0U));
+        for (; column < columns; column += width) one_group(column, columns - column, splat(~0U >> (32 - rows * Bits)));
+    }
+}
+
+void interleave(const Rows &from, Dim columns, const Words &to) {
+    with_constant<4, 8, 16, 32>(bits_of(from.type), [&](auto bits) SPINEL_LAMBDA { interleave_rows<bits()>(from, columns, to); });
+}
+
+// A word of two bf16 values from the high halves of two lanes.
+SPINEL_INLINE U32 pair_up(U32 first, U32 second) {
+    return hn::BitwiseIfThenElse(splat(0xffff0000U), second, hn::ShiftRight<16>(first));
+}
+
+template <DataType Type, bool ToBf16, bool Adjusted>
+void decode_panels(const Words from, Dim words, Dim columns, const Dequantization steps, const Words to) {
+    constexpr int per_word = 32 / bits_of(Type);
+    for (Dim panel = 0; panel * lanes < columns; ++panel) {
+        const uint32_t *source = from.at(0, panel);
+        uint32_t *target = to.at(0, panel);
+        for (Dim first = 0, at = panel * lanes; first < words; first += steps.segment, at += steps.stride) {
+            const F32 scale = steps.scales ? hn::LoadU(tag<float>, steps.scales + at) : splat(1.f);
+            const F32 zero_point = steps.zero_points ? hn::LoadU(tag<float>, steps.zero_points + at) : splat(0.f);
+            for (Dim left = std::min(steps.segment, words - first); left > 0; --left, source += from.depth_stride) {
+                const U32 word = hn::LoadU(words_tag, source);
+                U32 previous = word;
+                unrolled<per_word>([&](auto i) SPINEL_LAMBDA {
+                    const F32 value = Adjusted ? (decode<Type, i()>(word) - zero_point) * scale : decode<Type, i()>(word);
+                    const U32 code = ToBf16 && (Adjusted || Type == dnnl_f16) ? round_to_bf16(value) : bits_as<uint32_t>(value);
+                    if (!ToBf16 || i() % 2) hn::StoreU(ToBf16 ? pair_up(previous, code) : code, words_tag, target), target += to.depth_stride;
+                    previous = code;
+                });
+            }
+        }
+    }
+}
+
+void decode_words(DataType type, const Words &from, Dim words, Dim columns, const Dequantization &steps, DataType result, const Words &to) {
+    with_narrow_type(type, [&](auto constant) SPINEL_LAMBDA {
+        constexpr DataType type = decltype(constant)::value;
+        constexpr bool tiles = lanes == TileProduct::rows; // only AMX takes bf16
+        const bool adjusted = steps.scales || steps.zero_points;
+        (result == dnnl_bf16 ? (adjusted ? decode_panels<type, tiles, true> : decode_panels<type, tiles, false>)
+                             : (adjusted ? decode_panels<type, false, true> : decode_panels<type, false, false>))(from, words, columns, steps, to);
+    });
+}
+
+// Calls `convert` with each word and the place for its `Outputs` results.
+template <int Outputs, class Convert> SPINEL_INLINE void for_each_word(const Words from, Dim words, Dim columns, const Words to, Convert convert) {
+    for (Dim panel = 0; panel * lanes < columns; ++panel)
+        for (Dim word = 0; word < words; ++word) {
+            const U32 source = hn::LoadU(words_tag, from.at(word, panel));
+            unrolled<Outputs>([&](auto i) SPINEL_LAMBDA { hn::StoreU(convert(source, i), words_tag, to.at(word * Outputs + i(), panel)); });
+        }
+}
+
+void widen(DataType type, const Words &from, Dim words, Dim columns, const Words &to) {
+    if (bits_of(type) == 4) {
+        const auto sign = splat<uint8_t>(type == dnnl_s4 ? 8 : 0);
+        for_each_word<2>(from, words, columns, to, [&](U32 word, auto half) SPINEL_LAMBDA {
+            U32 spread = half() ? hn::ShiftRight<16>(word) : word & splat(0xffffU);
+            spread = (spread | hn::ShiftLeft<8>(spread)) & splat(0x00ff00ffU);
+            spread = (spread | hn::ShiftLeft<4>(spread)) & splat(0x0f0f0f0fU);
+            return bits_as<uint32_t>((bits_as<uint8_t>(spread) ^ sign) - sign);
+        });
+        return;
+    }
+    with_constant<dnnl_s8, dnnl_u8>(type, [&](auto constant) SPINEL_LAMBDA {
+        using Half = std::conditional_t<constant() == dnnl_s8, int16_t, uint16_t>;
+        for_each_word<2>(from, words, columns, to, [](U32 word, auto odd) SPINEL_LAMBDA {
+            return bits_as<uint32_t>(hn::ShiftRight<8>(odd() ? bits_as<Half>(word) : hn::ShiftLeft<8>(bits_as<Half>(word))));
+        });
+    });
+}
+
+void flip_signs(const Words &from, Dim words, Dim columns, const Words &to) {
+    for_each_word<1>(from, words, columns, to, [](U32 word, auto) SPINEL_LAMBDA { return word ^ splat(0x80808080U); });
+}
+
+// Cuts pairs of f32 vectors into bf16 pieces that add up to them, and notes their magnitudes.
+template <int Pieces> struct Splitter {
+    U32 greatest = splat(0U), least = splat(~0U);
+
+    SPINEL_INLINE Splitter() = default;
+
+    template <class Store> SPINEL_INLINE void split(F32 first, F32 second, Store &&store_piece) {
+        note(first), note(second);
+        unrolled<Pieces>([&](auto piece) SPINEL_LAMBDA { store_piece(piece(), take<piece()>(first), take<piece()>(second)); });
+    }
+
+    SPINEL_INLINE void report(Magnitudes &magnitudes) const {
+        magnitudes.greatest = std::max(magnitudes.greatest, hn::ReduceMax(words_tag, greatest));
+        magnitudes.least_nonzero_less_one = std::min(magnitudes.least_nonzero_less_one, hn::ReduceMin(words_tag, least));
+    }
+
+private:
+    SPINEL_INLINE void note(F32 values) {
+        const U32 doubled = bits_as<uint32_t>(values) + bits_as<uint32_t>(values);
+        greatest = hn::Max(greatest, doubled), least = hn::Min(least, doubled - splat(1U));
+    }
+
+    // The piece is in the high half of each lane. Two roundings leave at most 8 digits, so a third piece is exact.
+    template <int Piece> SPINEL_INLINE static U32 take(F32 &rest) {
+        if constexpr (Pieces == 1) return round_to_bf16(rest);
+        if constexpr (Piece == 2) return bits_as<uint32_t>(rest);
+        const U32 piece = (bits_as<uint32_t>(rest) + splat(0x8000U)) & splat(0xffff0000U);
+        rest = rest - bits_as<float>(piece);
+        return piece;
+    }
+};
+
+template <int Pieces> void split_rows_into(const float *from, Dim stride, Dim rows, Dim depth, const TileProduct::Side to, Magnitudes &magnitudes) {
+    Splitter<Pieces> splitter;
+    for (Dim row = 0; row < rows; ++row, from += stride) {
+        auto *target = const_cast<uint8_t *>(to.data) + row * to.row;
+        for (Dim k = 0; k < depth; k += 2 * lanes, target += to.step) {
+            const F32 first = load(tag<float>, from + k, depth - k);
+            const F32 second = depth - k > lanes ? load(tag<float>, from + k + lanes, depth - k - lanes) : splat(0.f);
+            splitter.split(hn::ConcatEven(tag<float>, second, first), hn::ConcatOdd(tag<float>, second, first),
+                           [&](int piece, U32 even, U32 odd) SPINEL_LAMBDA {
+                               hn::StoreU(bits_as<uint8_t>(pair_up(even, odd)), tag<uint8_t>, target + piece * to.piece);
+                           });
+        }
+    }
+    splitter.report(magnitudes);
+}
+
+template <int Pieces> void split_panel_into(const float *from, Dim stride, Dim depth, Dim columns, const TileProduct::Side to, Magnitudes &magnitudes) {
+    constexpr Dim per_step = 2 * TileProduct::rows;
+    Splitter<Pieces> splitter;
+    const auto row_at = [&](Dim k) SPINEL_LAMBDA { return k < depth ? load(tag<float>, from + k * stride, columns) : splat(0.f); };
+    for (Dim first = 0; first < depth; first += per_step) {
+        auto *target = const_cast<uint8_t *>(to.data) + first / per_step * to.step;
+        for (Dim k = first; k < first + per_step; k += 2, target += to.row)
+            splitter.split(row_at(k), row_at(k + 1), [&](int piece, U32 even, U32 odd) SPINEL_LAMBDA {
+                hn::StoreU(bits_as<uint8_t>(pair_up(even, odd)), tag<uint8_t>, target + piece * to.piece);
+            });
+    }
+    splitter.report(magnitudes);
+}
+
+void split_rows(const float *from, Dim stride, Dim rows, Dim depth, const TileProduct::Side &to, Magnitudes &magnitudes) {
+    with_constant<1, 2, 3>(to.pieces, [&](auto pieces) SPINEL_LAMBDA { split_rows_into<pieces()>(from, stride, rows, depth, to, magnitudes); });
+}
+
+void split_panel(const float *from, Dim stride, Dim depth, Dim columns, const TileProduct::Side &to, Magnitudes &magnitudes) {
+    with_constant<1, 2, 3>(to.pieces, [&](auto pieces) SPINEL_LAMBDA { split_panel_into<pieces()>(from, stride, depth, columns, to, magnitudes); });
+}
+
+} // namespace
+
+const PackKernels pack_kernels{transpose, interleave, decode_words, widen, flip_signs, split_rows, split_panel};
+
+} // namespace spinel::cpu::SPINEL_TARGET
+HWY_AFTER_NAMESPACE();

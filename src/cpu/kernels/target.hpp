@@ -1,0 +1,76 @@
+// What every kernel source starts from. The build names one Highway target, and the namespace SPINEL_TARGET for it.
+// No compiler flag names an instruction set, so code shared with the rest of the library stays portable.
+#pragma once
+
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "cpu/kernels/kernels.hpp"
+
+#define SPINEL_INLINE [[gnu::always_inline]] inline
+#define SPINEL_LAMBDA __attribute__((always_inline)) HWY_ATTR
+#define SPINEL_UNROLL _Pragma("GCC unroll 16")
+
+HWY_BEFORE_NAMESPACE();
+namespace spinel::cpu::SPINEL_TARGET {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class T> constexpr hn::ScalableTag<T> tag{};
+template <class T> using Vec = hn::Vec<hn::ScalableTag<T>>;
+template <class T> constexpr Dim lanes_of = hn::MaxLanes(tag<T>);
+// As many lanes of a narrower type as a vector has floats.
+template <class T> constexpr hn::Rebind<T, hn::ScalableTag<float>> narrow{};
+
+using F32 = Vec<float>;
+using U32 = Vec<uint32_t>;
+using I32 = Vec<int32_t>;
+constexpr Dim lanes = lanes_of<float>;
+constexpr int registers = HWY_ARCH_X86 && lanes < 16 ? 16 : 32;
+
+template <class T> SPINEL_INLINE Vec<T> splat(T value) { return hn::Set(tag<T>, value); }
+template <class T, class V> SPINEL_INLINE Vec<T> bits_as(V vector) { return hn::BitCast(tag<T>, vector); }
+
+// Touch only the first `count` lanes in memory; the other lanes load as zeros.
+template <class D> SPINEL_INLINE hn::Vec<D> load(D d, const hn::TFromD<D> *from, Dim count) {
+    return HWY_LIKELY(count >= Dim(hn::Lanes(d))) ? hn::LoadU(d, from) : hn::LoadN(d, from, count);
+}
+template <class D> SPINEL_INLINE void store(hn::Vec<D> vector, D d, hn::TFromD<D> *to, Dim count) {
+    HWY_LIKELY(count >= Dim(hn::Lanes(d))) ? hn::StoreU(vector, d, to) : hn::StoreN(vector, d, to, count);
+}
+
+// max and min that return x where it is NaN.
+template <class V> SPINEL_INLINE V at_least(V x, V low) {
+    if constexpr (HWY_ARCH_X86) return hn::Max(low, x);
+    else return hn::IfThenElse(hn::Lt(x, low), low, x);
+}
+template <class V> SPINEL_INLINE V at_most(V x, V high) {
+    if constexpr (HWY_ARCH_X86) return hn::Min(high, x);
+    else return hn::IfThenElse(hn::Gt(x, high), high, x);
+}
+
+// Calls `body` with the one of `Choices` that equals `value`, as a compile-time constant.
+template <auto... Choices, class Body> SPINEL_INLINE void with_constant(auto value, Body &&body) {
+    (void)((value == Choices && (body(std::integral_constant<decltype(Choices), Choices>()), true)) || ...);
+}
+
+// Calls `body` with each of 0 to Count - 1, as compile-time constants.
+template <int Count, class Body> SPINEL_INLINE void unrolled(Body &&body) {
+    if constexpr (Count > 0) {
+        unrolled<Count - 1>(body);
+        body(std::integral_constant<int, Count - 1>());
+    }
+}
+
+extern const ElementKernels<float> f32_kernels;
+extern const ElementKernels<double> f64_kernels;
+extern const PackKernels pack_kernels;
+extern const ProductKernels product_kernels;
+extern const DecodeKernels decode_kernels;
+extern const Kernels kernels;
+
+} // namespace spinel::cpu::SPINEL_TARGET
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,43 @@
+// Runs a matmul and compares it with the reference.
+#pragma once
+
+#include "matmul/problem.h"
+#include "support/epilogue.h"
+
+namespace spinel::test {
+
+dnnl::matmul::primitive_desc make_primitive_desc(const MatmulProblem &problem);
+
+/// A matmul with random operands. Its src, weights and bias may be changed until it is submitted.
+class MatmulRun {
+public:
+    MatmulRun(const MatmulProblem &problem, Random &random);
+    MatmulRun(const MatmulRun &) = delete;
+    MatmulRun &operator=(const MatmulRun &) = delete;
+
+    Tensor &operator[](int argument) { return arguments_[argument]; }
+    const std::unordered_map<int, dnnl::memory> &memories() const { return arguments_.memories(); }
+
+    /// Does not wait. A given primitive is used in place of a new one.
+    void submit(const dnnl::stream &stream, dnnl::matmul primitive = {});
+    testing::AssertionResult check() const;
+    /// Submits, waits and checks.
+    testing::AssertionResult passes(dnnl::stream stream = dnnl::stream(test_engine()));
+
+private:
+    using Visitor = std::function<bool(int64_t position, Interval expected)>;
+    void for_each_result(double budget, const Visitor &visit) const;
+    testing::AssertionResult check_dst() const;
+    testing::AssertionResult check_dynamically_scaled_dst(const Quantization &scales) const;
+    testing::AssertionResult check_dropout_mask() const;
+
+    MatmulProblem problem_;
+    Arguments arguments_;
+    Epilogue epilogue_;
+};
+
+inline testing::AssertionResult passes(const MatmulProblem &problem, Random &random) {
+    return MatmulRun(problem, random).passes();
+}
+
+} // namespace spinel::test
