@@ -40,7 +40,8 @@ template <class From, class To> void copy_arrays(const From &from, To &to) {
 } // namespace
 
 std::vector<uint8_t> to_blob(const MemoryDesc &desc) {
-    Record record{{}, current_version, desc.rank, desc.type, desc.format, desc.block_count, desc.offset, {}, {}, {}, {}, {}, 0};
+    Record record{
+        {}, current_version, desc.rank, desc.type, desc.format, desc.block_count, desc.offset, {}, {}, {}, {}, {}, 0};
     std::ranges::copy(signature, record.signature);
     copy_arrays(desc, record);
     record.checksum = checksum_of(record);
@@ -59,10 +60,12 @@ MemoryDesc from_blob(const uint8_t *blob) {
     std::memcpy(&record, blob, sizeof record);
     require(record.checksum == checksum_of(record), "the blob is damaged: its checksum does not match");
     const auto below = [](Dim value, Dim limit) { return value >= 0 && value < limit; };
-    require(below(record.rank, max_rank + 1) && below(record.block_count, max_rank + 1) && below(record.type, type_count)
-                    && below(record.format, dnnl_format_kind_host_scalar + 1), "the blob is damaged: a field is out of range");
+    require(below(record.rank, max_rank + 1) && below(record.block_count, max_rank + 1)
+                && below(record.type, type_count) && below(record.format, dnnl_format_kind_host_scalar + 1),
+            "the blob is damaged: a field is out of range");
     if (record.rank == 0) return {};
-    MemoryDesc desc{int(record.rank), DataType(record.type), dnnl_format_kind_t(record.format), int(record.block_count), record.offset};
+    MemoryDesc desc{int(record.rank), DataType(record.type), dnnl_format_kind_t(record.format), int(record.block_count),
+                    record.offset};
     copy_arrays(record, desc);
     validate(desc);
     return desc;

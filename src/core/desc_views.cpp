@@ -56,8 +56,9 @@ MemoryDesc reshape(const MemoryDesc &desc, Shape dims) {
     const auto expect = [&](bool condition, const char *cause) {
         require(condition, "cannot reshape ", extents_of(desc), " to ", Extents{dims}, ": ", cause);
     };
-    expect(!dims.empty() && nonzero_volume(dims) == nonzero_volume(shape_of(desc))
-                   && is_empty(desc) == is_empty(result), "the volumes differ");
+    expect(
+        !dims.empty() && nonzero_volume(dims) == nonzero_volume(shape_of(desc)) && is_empty(desc) == is_empty(result),
+        "the volumes differ");
     if (is_any(desc)) return result;
 
     result.format = desc.format, result.offset = desc.offset, result.block_count = desc.block_count;
@@ -81,7 +82,8 @@ MemoryDesc reshape(const MemoryDesc &desc, Shape dims) {
                 if (taken <= given) {
                     expect(from >= 0 && desc.dims[from] != 0, "an empty axis has no counterpart");
                     expect(block_of(desc, from) == 1, "a blocked axis cannot be split or joined");
-                    expect(desc.dims[from] == 1 || desc.strides[from] == first_stride * taken, "the axes to join are not adjacent in memory");
+                    expect(desc.dims[from] == 1 || desc.strides[from] == first_stride * taken,
+                           "the axes to join are not adjacent in memory");
                     taken *= desc.dims[from--];
                 } else {
                     expect(to >= 0 && dims[to] != 0, "an empty axis has no counterpart");

@@ -43,7 +43,8 @@ Dim blocks_along(const MemoryDesc &desc, int axis) { return ceil_div(desc.padded
 Order order_of(const MemoryDesc &desc) {
     Order order = natural_order;
     std::stable_sort(order.begin(), order.begin() + desc.rank, [&](int a, int b) {
-        return std::pair(desc.strides[a], blocks_along(desc, a) > 1) > std::pair(desc.strides[b], blocks_along(desc, b) > 1);
+        return std::pair(desc.strides[a], blocks_along(desc, a) > 1)
+               > std::pair(desc.strides[b], blocks_along(desc, b) > 1);
     });
     return order;
 }
@@ -56,11 +57,13 @@ void check_strides(const MemoryDesc &desc) {
         const Dim stride = desc.strides[axis], count = blocks_along(desc, axis);
         require(stride >= 0, "strides[", axis, "] is ", stride, "; a stride cannot be negative");
         if (count == 1 || stride == 0) continue;
-        require(stride >= covered, "strides[", axis, "] is ", stride, ", so elements overlap; expected at least ", covered);
+        require(stride >= covered, "strides[", axis, "] is ", stride, ", so elements overlap; expected at least ",
+                covered);
         extent = checked_product(stride, count);
         covered = checked_sum(covered, extent - stride);
     }
-    checked_product(checked_sum(std::max(extent, covered), checked_sum(desc.offset, 1)), std::max(bits_of(desc.type) / 8, 1));
+    checked_product(checked_sum(std::max(extent, covered), checked_sum(desc.offset, 1)),
+                    std::max(bits_of(desc.type) / 8, 1));
 }
 
 } // namespace
@@ -68,16 +71,19 @@ void check_strides(const MemoryDesc &desc) {
 void validate(const MemoryDesc &desc) {
     if (is_absent(desc)) return;
     check_shape(shape_of(desc), desc.type);
-    require(one_of(desc.format, dnnl_blocked, dnnl_format_kind_any, dnnl_format_kind_host_scalar, dnnl_format_kind_undef),
-            "the format kind ", int(desc.format), " is unknown");
+    require(one_of(desc.format, dnnl_blocked, dnnl_format_kind_any, dnnl_format_kind_host_scalar), "the format kind ",
+            int(desc.format), " is unknown");
     require(desc.offset >= 0, "the offset ", desc.offset, " is negative");
-    require(desc.block_count >= 0 && desc.block_count <= max_rank, "the block count ", desc.block_count, " is out of range");
+    require(desc.block_count >= 0 && desc.block_count <= max_rank, "the block count ", desc.block_count,
+            " is out of range");
     for (int i = 0; i < desc.block_count; ++i)
-        require(desc.block_sizes[i] > 0 && desc.block_axes[i] >= 0 && desc.block_axes[i] < desc.rank, "block ", i, " is invalid");
+        require(desc.block_sizes[i] > 0 && desc.block_axes[i] >= 0 && desc.block_axes[i] < desc.rank, "block ", i,
+                " is invalid");
     const Dim block = block_volume(desc);
     for (int axis = 0; axis < desc.rank; ++axis) {
         const Dim dim = desc.dims[axis], padded = desc.padded_dims[axis];
-        require(dim == runtime_dim ? padded == dim : padded >= dim, "padded_dims[", axis, "] is less than dims[", axis, "]");
+        require(dim == runtime_dim ? padded == dim : padded >= dim, "padded_dims[", axis, "] is less than dims[", axis,
+                "]");
         checked_sum(padded, block);
     }
     if (desc.format == dnnl_blocked && !has_runtime_values(desc) && !is_empty(desc)) check_strides(desc);
@@ -123,18 +129,14 @@ MemoryDesc named_desc(Shape dims, DataType type, std::string_view name) {
 }
 
 MemoryDesc tagged_desc(Shape dims, DataType type, dnnl_format_tag_t tag) {
-    if (dims.empty()) return {};
-    if (tag == dnnl_format_tag_undef) return unarranged_desc(dims, type, dnnl_format_kind_undef);
     if (tag == dnnl_format_tag_any) {
         require(std::ranges::count(dims, runtime_dim) == 0, "the format tag any cannot have run-time dimensions");
         return unarranged_desc(dims, type, dnnl_format_kind_any);
     }
-    require(unsigned(tag) < dnnl_format_tag_last, "the format tag ", int(tag), " is unknown");
     return named_desc(dims, type, dnnl_fmt_tag2str(tag));
 }
 
 MemoryDesc strided_desc(Shape dims, DataType type, const Dim *strides) {
-    if (dims.empty()) return {};
     if (!strides) return plain_desc(dims, type);
     MemoryDesc desc = unarranged_desc(dims, type, dnnl_blocked);
     std::copy_n(strides, desc.rank, desc.strides);
@@ -206,7 +208,8 @@ Layout layout_of(const MemoryDesc &desc) {
 
 bool equivalent(const MemoryDesc &a, const MemoryDesc &b) {
     if (is_absent(a) || is_absent(b)) return a.rank == b.rank;
-    if (std::tie(a.rank, a.type, a.format, a.offset, a.block_count) != std::tie(b.rank, b.type, b.format, b.offset, b.block_count))
+    if (std::tie(a.rank, a.type, a.format, a.offset, a.block_count)
+        != std::tie(b.rank, b.type, b.format, b.offset, b.block_count))
         return false;
     for (int axis = 0; axis < a.rank; ++axis)
         if (a.dims[axis] != b.dims[axis] || a.padded_dims[axis] != b.padded_dims[axis]

@@ -27,7 +27,8 @@ std::string onednn_environment(const std::string &name) {
 std::atomic<dnnl_fpmath_mode_t> &default_fpmath_mode() {
     static std::atomic mode = [] {
         const std::string name = onednn_environment("DEFAULT_FPMATH_MODE");
-        for (const auto choice : {dnnl_fpmath_mode_bf16, dnnl_fpmath_mode_f16, dnnl_fpmath_mode_tf32, dnnl_fpmath_mode_any})
+        for (const auto choice :
+             {dnnl_fpmath_mode_bf16, dnnl_fpmath_mode_f16, dnnl_fpmath_mode_tf32, dnnl_fpmath_mode_any})
             if (name == dnnl_fpmath_mode2str(choice)) return choice;
         return dnnl_fpmath_mode_strict;
     }();

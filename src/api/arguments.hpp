@@ -1,0 +1,58 @@
+// Reading the arguments of C functions, and writing their results.
+#pragma once
+
+#include <oneapi/dnnl/dnnl.h>
+
+#include <bit>
+
+#include "api/guard.hpp"
+#include "core/memory_desc.hpp"
+
+namespace spinel::api {
+
+// A C caller may pass any integer for an enumeration, so it travels by reference until its bits have been checked.
+template <class Enum> int raw(const Enum &value) { return std::bit_cast<int>(value); }
+
+template <class Enum> Enum enumerator(const Enum &value, const char *name, Enum last) {
+    require(raw(value) >= 0 && raw(value) <= last, name, " is ", raw(value), "; expected an enumerator from 0 to ",
+            int(last));
+    return value;
+}
+
+inline DataType known_type(const DataType &type, const char *name) {
+    return enumerator(type, name, DataType(type_count - 1));
+}
+
+inline dnnl_fpmath_mode_t known_fpmath_mode(const dnnl_fpmath_mode_t &mode) {
+    return enumerator(mode, "the fpmath mode", dnnl_fpmath_mode_tf32);
+}
+
+inline bool is_runtime_value(float value) { return std::bit_cast<unsigned>(value) == DNNL_RUNTIME_F32_VAL_REP.u; }
+
+inline const MemoryDesc &or_absent(const MemoryDesc *desc) { return desc ? *desc : absent_desc; }
+
+// Only dense tensors exist, and they have one buffer.
+inline void check_buffer_index(int index) {
+    require(index == 0, "the buffer index is ", index, "; expected 0 for a dense tensor");
+}
+
+// Gives the caller a new object to own.
+template <class T, class Source> void hand_over(T **result, const char *name, Source &&source) {
+    not_null(result, name);
+    *result = new T(std::forward<Source>(source));
+}
+
+template <class T> dnnl_status_t destroy(T *object) {
+    delete object;
+    return dnnl_success;
+}
+
+// Writes a result that the caller may decline with a null pointer.
+template <class T> void offer(T *result, const std::type_identity_t<T> &value) {
+    if (result) *result = value;
+}
+
+// Writes the result of a query, whose type the caller knows.
+template <class T> void answer(void *result, T value) { *static_cast<T *>(not_null(result, "result")) = value; }
+
+} // namespace spinel::api

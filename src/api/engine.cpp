@@ -1,0 +1,64 @@
+// Engines and streams.
+
+#include "cpu/engine.hpp"
+
+#include <oneapi/dnnl/dnnl_threadpool.h>
+
+#include "api/arguments.hpp"
+
+using namespace spinel;
+using namespace spinel::api;
+
+size_t dnnl_engine_get_count(dnnl_engine_kind_t kind) { return raw(kind) == dnnl_cpu ? 1 : 0; }
+
+dnnl_status_t dnnl_engine_create(dnnl_engine_t *engine, dnnl_engine_kind_t kind, size_t index) {
+    return guard(__func__, [&] {
+        not_null(engine, "engine");
+        const char *name = dnnl_engine_kind2str(enumerator(kind, "the engine kind", dnnl_gpu));
+        const size_t count = dnnl_engine_get_count(kind);
+        require(index < count, "the engine index is ", index, ", but the number of ", name, " engines is ", count);
+        const EnginePtr created = cpu::create_engine();
+        created->user_reference = created;
+        *engine = created.get();
+    });
+}
+
+dnnl_status_t dnnl_engine_get_kind(dnnl_engine_t engine, dnnl_engine_kind_t *kind) {
+    return guard(__func__, [&] { deref(kind, "kind") = deref(engine, "engine").kind(); });
+}
+
+dnnl_status_t dnnl_engine_destroy(dnnl_engine_t engine) {
+    if (engine) std::exchange(engine->user_reference, nullptr).reset();
+    return dnnl_success;
+}
+
+dnnl_status_t dnnl_stream_create(dnnl_stream_t *stream, dnnl_engine_t engine, unsigned flags) {
+    return guard(__func__, [&] {
+        not_null(stream, "stream");
+        require_support(deref(engine, "engine").kind() != dnnl_cpu || !(flags & dnnl_stream_profiling),
+                        "a stream on a CPU engine cannot have the profiling flag");
+        *stream = engine->create_stream(flags).release();
+    });
+}
+
+dnnl_status_t dnnl_stream_get_engine(const_dnnl_stream_t stream, dnnl_engine_t *engine) {
+    return guard(__func__, [&] { deref(engine, "engine") = deref(stream, "stream").engine.get(); });
+}
+
+dnnl_status_t dnnl_stream_wait(dnnl_stream_t stream) {
+    return guard(__func__, [&] { deref(stream, "stream").wait(); });
+}
+
+dnnl_status_t dnnl_stream_destroy(dnnl_stream_t stream) { return destroy(stream); }
+
+dnnl_status_t dnnl_threadpool_interop_stream_create(dnnl_stream_t *stream, dnnl_engine_t engine, void *threadpool) {
+    return guard(__func__, [&] {
+        not_null(stream, "stream");
+        require(deref(engine, "engine").kind() == dnnl_cpu, "a threadpool stream needs a CPU engine");
+        *stream = cpu::create_pool_stream(engine->shared_from_this(), static_cast<cpu::Pool *>(threadpool)).release();
+    });
+}
+
+dnnl_status_t dnnl_threadpool_interop_stream_get_threadpool(dnnl_stream_t stream, void **threadpool) {
+    return guard(__func__, [&] { deref(threadpool, "threadpool") = cpu::pool_of(deref(stream, "stream")); });
+}
