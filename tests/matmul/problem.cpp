@@ -48,6 +48,7 @@ MatmulTypes random_types(Random &random, Family family) {
 }
 
 Family random_family(Random &random) {
+    if (random.chance(0.04)) return Family::f64;
     return random.pick({Family::f32, Family::f32, Family::half, Family::int8, Family::int8, Family::compressed_weights,
                         Family::compressed_weights, Family::minifloat});
 }
@@ -90,23 +91,28 @@ MatmulProblem random_matmul(Random &random, ShapeClass shape_class, MatmulTypes 
     return p;
 }
 
+MatmulProblem random_matmul(Random &random, Layouts layouts) {
+    const ShapeClass shape_class = random_shape_class(random);
+    return random_matmul(random, shape_class, random_types(random, random_family(random)), layouts);
+}
+
 void add_quantization(Random &random, MatmulProblem &p) {
     const bool integer_src = is_integer(p.src.get_data_type());
     Attributes &a = p.attributes;
-    if (random.chance(0.5))
-        a.scales[DNNL_ARG_SRC] = random_scales(random, p.src.get_dims(), bits_of(p.src.get_data_type()) <= 8);
-    if (random.chance(0.7)) {
-        a.scales[DNNL_ARG_WEIGHTS] =
-            random_scales(random, p.weights.get_dims(), bits_of(p.weights.get_data_type()) <= 8);
-    }
-    if (random.chance(0.3))
-        a.scales[DNNL_ARG_DST] = random_scales(random, p.dst.get_dims(), bits_of(p.dst.get_data_type()) <= 8);
+    const auto add_scales = [&](int argument, const Desc &desc, double probability) {
+        if (!random.chance(probability)) return;
+        a.scales[argument] = random_scales(random, desc.get_dims(), bits_of(desc.get_data_type()) <= 8);
+    };
+    add_scales(DNNL_ARG_SRC, p.src, 0.5);
+    add_scales(DNNL_ARG_WEIGHTS, p.weights, 0.7);
+    add_scales(DNNL_ARG_DST, p.dst, 0.3);
     if (integer_src && random.chance(0.4)) a.zero_points[DNNL_ARG_SRC] = random_zero_points(random, p.src.get_dims());
     if (is_integer(p.weights.get_data_type()) && random.chance(0.5)) {
         a.zero_points[DNNL_ARG_WEIGHTS] = random_zero_points(random, p.weights.get_dims());
     }
-    if (integer_src && random.chance(0.3))
+    if (integer_src && random.chance(0.3)) {
         a.zero_points[DNNL_ARG_DST] = random_zero_points(random, p.dst.get_dims(), false);
+    }
 }
 
 MatmulProblem random_full_matmul(Random &random, ShapeClass shape_class) {
@@ -116,6 +122,46 @@ MatmulProblem random_full_matmul(Random &random, ShapeClass shape_class) {
     p.attributes.user_scratchpad = random.chance(0.2);
     p.attributes.deterministic = random.chance(0.1);
     p.any_weights = random.chance(0.3);
+    return p;
+}
+
+MatmulProblem random_common_matmul(Random &random, ShapeClass shape_class, Family family) {
+    const MatmulTypes types = random_types(random, family);
+    auto [m, n, k] = random_shape(random, shape_class);
+    const int64_t group = bits_of(types.weights) <= 8 && random.chance(0.5) ? random.pick({32, 32, 64, 128}) : 1;
+    k = (k + group - 1) / group * group;
+    if (bits_of(types.weights) == 4) n += n % 2, k += k % 2;
+
+    MatmulProblem p = plain_matmul({m, n, k}, types);
+    if (bits_of(types.src) > 4 && random.chance(0.2)) p.src = Desc({m, k}, types.src, Tag::ba);
+    if (random.chance(0.5)) p.weights = Desc({k, n}, types.weights, Tag::ba);
+    p.any_weights = random.chance(0.4);
+    if (random.chance(0.5)) p.bias = row_major({1, n}, random_bias_type(random, types.src));
+    if (random.chance(0.2)) p.data = Data::small_integers;
+
+    Attributes &a = p.attributes;
+    if (bits_of(types.weights) <= 8 && random.chance(0.8)) {
+        Quantization q = group > 1 ? Quantization{3, random.pick({f32, f16, bf16, e8m0}), {group, 1}}
+                                   : Quantization{random.pick({0, 2, 2})};
+        a.scales[DNNL_ARG_WEIGHTS] = q;
+        q.type = bits_of(types.weights) == 4 && q.mask ? random.pick({u4, u8, s8}) : random.pick({s32, s8});
+        if (is_integer(types.weights) && random.chance(0.4)) a.zero_points[DNNL_ARG_WEIGHTS] = q;
+    }
+    if (bits_of(types.src) <= 8 && random.chance(0.6)) {
+        a.scales[DNNL_ARG_SRC] =
+            group > 1 && random.chance(0.5) ? Quantization{3, f32, {1, group}} : Quantization{random.pick({0, 1})};
+    }
+    if (bits_of(types.dst) <= 8 && random.chance(0.6)) a.scales[DNNL_ARG_DST] = {};
+    for (const int argument : {DNNL_ARG_SRC, DNNL_ARG_DST}) {
+        if (is_integer(types.src) && random.chance(0.25)) a.zero_points[argument] = {0, s32};
+    }
+    if (random.chance(0.2)) a.post_ops.push_back(PostOp::sum(random.pick({1.0F, 0.5F})));
+    if (random.chance(0.4)) {
+        using enum Algorithm;
+        a.post_ops.push_back(random_eltwise(
+            random, random.pick({eltwise_relu, eltwise_relu, eltwise_clip, eltwise_gelu_erf, eltwise_swish})));
+    }
+    if (random.chance(0.2)) a.post_ops.push_back(PostOp::binary(Algorithm::binary_add, row_major({m, n}, f32)));
     return p;
 }
 

@@ -35,9 +35,13 @@ MatmulProblem plain_matmul(ProductShape shape, MatmulTypes types = {Type::f32, T
 /// With random batches, broadcasts, layouts and bias.
 MatmulProblem random_matmul(Random &random, ShapeClass shape_class, MatmulTypes types,
                             Layouts layouts = Layouts::blocked);
+/// The same, with any types and class of shape.
+MatmulProblem random_matmul(Random &random, Layouts layouts = Layouts::blocked);
 /// Adds any scales and zero points that suit the types.
 void add_quantization(Random &random, MatmulProblem &problem);
 /// With any types, and any mix of the features above, post-ops, packed weights and a user scratchpad.
 MatmulProblem random_full_matmul(Random &random, ShapeClass shape_class);
+/// As frameworks ask for it: two dimensions, dense layouts, and the usual quantization and fusions.
+MatmulProblem random_common_matmul(Random &random, ShapeClass shape_class, Family family);
 
 } // namespace spinel::test

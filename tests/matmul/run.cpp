@@ -8,16 +8,6 @@ namespace {
 
 using enum Type;
 
-/// `desc` with placeholders for all strides but a unit one, and for the extents on `axes`.
-Desc with_placeholders(const Desc &desc, int axes) {
-    Dims dims = desc.get_dims(), strides = desc.get_strides();
-    for (size_t axis = 0; axis < dims.size(); ++axis) {
-        if (strides[axis] != 1 || dims[axis] == 1) strides[axis] = DNNL_RUNTIME_DIM_VAL;
-        if (axes >> axis & 1) dims[axis] = DNNL_RUNTIME_DIM_VAL;
-    }
-    return {dims, desc.get_data_type(), strides};
-}
-
 Arguments make_arguments(const MatmulProblem &p, Random &random) {
     Arguments arguments(random, p.data);
     arguments.add_input(DNNL_ARG_SRC, p.src);
@@ -57,9 +47,9 @@ public:
         // Scales of 1/2 make the terms multiples of 1/4, so f32 holds every partial sum below 2^22.
         if (small_integers_ && dot.magnitude < 0x1p21) return Interval::exactly(dot.sum + bias);
         if (integer_sum_) {
-            const bool converted = scalings_ > 0 || bias != 0;
-            return Interval::around(dot.sum + bias,
-                                    converted ? unit_ * (2 + 2 * scalings_) * (std::abs(dot.sum) + std::abs(bias)) : 0);
+            if (scalings_ == 0 && bias == 0) return Interval::exactly(dot.sum);
+            const double conversions = unit_ * (2 + 2 * scalings_) * (std::abs(dot.sum) + std::abs(bias));
+            return Interval::around(dot.sum + bias, conversions + dot.error(0x1p-53));
         }
         const double operands =
             (conversion_ + 2 * scalings_ * unit_) * dot.magnitude + underflow_ * static_cast<double>(dot.length);
@@ -102,7 +92,7 @@ dnnl::matmul::primitive_desc make_primitive_desc(const MatmulProblem &p) {
 MatmulRun::MatmulRun(const MatmulProblem &problem, Random &random)
     : problem_(problem), arguments_(make_arguments(problem, random)), epilogue_(problem.attributes, arguments_) {}
 
-void MatmulRun::submit(const dnnl::stream &stream, dnnl::matmul primitive) {
+void MatmulRun::execute(dnnl::stream stream, dnnl::matmul primitive) {
     const dnnl::matmul::primitive_desc pd = make_primitive_desc(problem_);
     if (problem_.any_weights) {
         dnnl::memory given = arguments_[DNNL_ARG_WEIGHTS].memory();
@@ -112,6 +102,7 @@ void MatmulRun::submit(const dnnl::stream &stream, dnnl::matmul primitive) {
     if (problem_.attributes.user_scratchpad) arguments_.add_opaque(DNNL_ARG_SCRATCHPAD, pd.scratchpad_desc());
     if (!primitive) primitive = dnnl::matmul(pd);
     primitive.execute(stream, arguments_.memories());
+    stream.wait();
 }
 
 void MatmulRun::for_each_result(double budget, const Visitor &visit) const {
@@ -200,22 +191,13 @@ testing::AssertionResult MatmulRun::check_dropout_mask() const {
     return testing::AssertionSuccess();
 }
 
-testing::AssertionResult MatmulRun::check() const {
-    testing::AssertionResult result = check_dropout_mask();
-    if (result) result = check_dst();
-    if (result) result = arguments_.surroundings_intact();
-    return result ? result : result << "\nin " << describe(problem_);
-}
-
-testing::AssertionResult MatmulRun::passes(dnnl::stream stream) {
-    try {
-        submit(stream);
-        stream.wait();
-    } catch (const dnnl::error &error) {
-        return testing::AssertionFailure()
-               << "status " << error.status << ": " << error.what() << "\nin " << describe(problem_);
-    }
-    return check();
+testing::AssertionResult MatmulRun::passes(const dnnl::stream &stream, const dnnl::matmul &primitive) {
+    return with_problem(describe(problem_), [&] {
+        execute(stream, primitive);
+        testing::AssertionResult result = check_dropout_mask();
+        if (result) result = check_dst();
+        return result ? arguments_.surroundings_intact() : result;
+    });
 }
 
 } // namespace spinel::test

@@ -8,7 +8,7 @@ namespace spinel::test {
 
 dnnl::matmul::primitive_desc make_primitive_desc(const MatmulProblem &problem);
 
-/// A matmul with random operands. Its src, weights and bias may be changed until it is submitted.
+/// A matmul with random operands. Its src, weights and bias may be changed until it runs.
 class MatmulRun {
 public:
     MatmulRun(const MatmulProblem &problem, Random &random);
@@ -16,13 +16,12 @@ public:
     MatmulRun &operator=(const MatmulRun &) = delete;
 
     Tensor &operator[](int argument) { return arguments_[argument]; }
-    const std::unordered_map<int, dnnl::memory> &memories() const { return arguments_.memories(); }
 
-    /// Does not wait. A given primitive is used in place of a new one.
-    void submit(const dnnl::stream &stream, dnnl::matmul primitive = {});
-    testing::AssertionResult check() const;
-    /// Submits, waits and checks.
-    testing::AssertionResult passes(dnnl::stream stream = dnnl::stream(test_engine()));
+    /// Executes and waits. A given primitive is used in place of a new one.
+    void execute(dnnl::stream stream, dnnl::matmul primitive);
+    /// Executes and checks.
+    testing::AssertionResult passes(const dnnl::stream &stream = dnnl::stream(test_engine()),
+                                    const dnnl::matmul &primitive = {});
 
 private:
     using Visitor = std::function<bool(int64_t position, Interval expected)>;
@@ -38,6 +37,14 @@ private:
 
 inline testing::AssertionResult passes(const MatmulProblem &problem, Random &random) {
     return MatmulRun(problem, random).passes();
+}
+
+/// Expects the problem to pass, and returns the bytes of dst. The same state of `random` gives the same operands.
+inline std::vector<uint8_t> checked_result(const MatmulProblem &problem, Random random,
+                                           const dnnl::stream &stream = dnnl::stream(test_engine())) {
+    MatmulRun run(problem, random);
+    EXPECT_TRUE(run.passes(stream));
+    return run[DNNL_ARG_DST].bytes();
 }
 
 } // namespace spinel::test

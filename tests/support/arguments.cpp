@@ -107,6 +107,7 @@ void Arguments::add_attributes(const Attributes &attributes) {
     }
     for (int i = 0; i < std::ssize(attributes.post_ops); ++i) add_post_op(i, attributes.post_ops[i]);
     if (attributes.dropout.enabled) add_dropout(attributes.dropout);
+    if (attributes.rounding_seed) add_scalar(DNNL_ARG_ATTR_ROUNDING_SEED, Type::s32, *attributes.rounding_seed, false);
 }
 
 std::vector<double> Arguments::dequantize(int argument, bool magnitudes) const {

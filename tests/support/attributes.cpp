@@ -91,6 +91,7 @@ dnnl::primitive_attr Attributes::to_dnnl() const {
     for (const PostOp &op : post_ops) append(chain, op);
     attr.set_post_ops(chain);
     if (dropout.enabled) attr.set_dropout(dropout.mask, dropout.seed_type, dropout.use_offset, dropout.on_host);
+    if (rounding_seed) attr.set_rounding_mode(DNNL_ARG_DST, dnnl::rounding_mode::stochastic);
     attr.set_fpmath_mode(fpmath, fpmath_on_integers);
     attr.set_deterministic(deterministic);
     if (user_scratchpad) attr.set_scratchpad_mode(dnnl::scratchpad_mode::user);
@@ -110,6 +111,7 @@ std::string describe(const Attributes &attributes) {
             << (d.use_offset ? std::to_string(d.offset) : "none") << " mask " << describe(d.mask)
             << (d.on_host ? " on host" : "");
     }
+    if (attributes.rounding_seed) out << "\n  stochastic rounding, seed " << *attributes.rounding_seed;
     for (const PostOp &op : attributes.post_ops) print(out, op);
     return out.str();
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "support/layout.h"
 #include "support/scalar_ops.h"
@@ -54,6 +55,7 @@ struct Attributes {
     std::map<int, Quantization> scales = {}, zero_points = {}, reductions = {}; // by argument
     std::vector<PostOp> post_ops = {};
     Dropout dropout = {};
+    std::optional<int32_t> rounding_seed = {}; // for stochastic rounding of dst
     dnnl::fpmath_mode fpmath = dnnl::fpmath_mode::strict;
     bool fpmath_on_integers = false, user_scratchpad = false, deterministic = false;
 

@@ -71,6 +71,8 @@ double lowest(Type type) {
     return type == Type::e8m0 ? 0x1p-127 : -highest(type);
 }
 
+double least_normal(Type type) { return std::ldexp(1, format_of(type).min_exponent()); }
+
 double decode(Type type, uint64_t bits) {
     if (type == Type::f64) return std::bit_cast<double>(bits);
     if (type == Type::f32) return std::bit_cast<float>(static_cast<uint32_t>(bits));

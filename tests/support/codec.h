@@ -20,6 +20,7 @@ bool has_nan(Type type);
 /// The ends of the finite range.
 double lowest(Type type);
 double highest(Type type);
+double least_normal(Type type);
 
 double decode(Type type, uint64_t bits);
 /// Rounds to nearest, ties to even; e8m0 rounds toward zero. Integers and 4-bit floats saturate, f8_e4m3 overflows

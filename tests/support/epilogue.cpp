@@ -7,7 +7,7 @@
 namespace spinel::test {
 
 Epilogue::Epilogue(const Attributes &attributes, const Arguments &arguments)
-    : dst_(&arguments[DNNL_ARG_DST]), dropout_(attributes.dropout) {
+    : dst_(&arguments[DNNL_ARG_DST]), dropout_(attributes.dropout), stochastic_(attributes.rounding_seed.has_value()) {
     const auto values = [&](int argument) {
         return arguments.has(argument) ? arguments[argument].values(dst_->dims()) : std::vector<double>();
     };
@@ -53,7 +53,7 @@ Interval Epilogue::operator()(Interval x, int64_t position) const {
     for (const Step &step : steps_) x = apply(step, in_f32(x), position);
     if (!scales_.empty()) x = in_f32(x) / scales_[position];
     if (!zero_points_.empty()) x = in_f32(x) + zero_points_[position];
-    return x;
+    return stochastic_ ? rounded_either_way(in_f32(x), dst_->type()) : x;
 }
 
 } // namespace spinel::test

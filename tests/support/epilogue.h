@@ -5,8 +5,8 @@
 
 namespace spinel::test {
 
-/// Dropout, post-ops, and then the static scales and zero points of dst. Construct it before the execution, which
-/// overwrites what a sum reads.
+/// Dropout, post-ops, the static scales and zero points of dst, and stochastic rounding. Construct it before the
+/// execution, which overwrites what a sum reads.
 class Epilogue {
 public:
     Epilogue(const Attributes &attributes, const Arguments &arguments);
@@ -24,6 +24,7 @@ private:
 
     const Tensor *dst_;
     Dropout dropout_;
+    bool stochastic_;
     std::vector<Step> steps_;
     std::vector<double> scales_, zero_points_;
 };

@@ -16,6 +16,14 @@ double round_monotonically(Type type, double value) {
     return std::isnan(rounded) ? std::copysign(INFINITY, value) : rounded;
 }
 
+/// The greatest value of a floating-point type that is at most `value`, where subnormals may be flushed to zero.
+double round_down(Type type, double value) {
+    value = std::clamp(value, lowest(type), highest(type));
+    if (std::abs(value) < least_normal(type)) return value < 0 ? -least_normal(type) : 0;
+    const uint64_t code = encode(type, value);
+    return decode(type, decode(type, code) <= value ? code : value > 0 ? code - 1 : code + 1);
+}
+
 } // namespace
 
 std::ostream &operator<<(std::ostream &out, Interval x) {
@@ -38,9 +46,13 @@ Interval operator/(Interval x, double y) {
     return in_f32(between(x.lo / y, x.hi / y).widened(x.magnitude() * (reciprocal.hi - reciprocal.lo) / 2));
 }
 
+Interval rounded_either_way(Interval x, Type type) {
+    return x.is_finite() ? Interval{round_down(type, x.lo), -round_down(type, -x.hi)} : Interval::anything();
+}
+
 bool admits(Interval x, Type type, double actual) {
     if (x.lo == -INFINITY && x.hi == INFINITY) return true;
-    if (std::isnan(x.lo)) return std::isnan(actual) || !has_nan(type);
+    if (std::isnan(x.lo)) return is_integer(type) ? actual == 0 : std::isnan(actual) || !has_nan(type);
     if (x.lo <= actual && actual <= x.hi) return true;
     const double lo = round_monotonically(type, x.lo), hi = round_monotonically(type, x.hi);
     if (std::isnan(actual)) return type == Type::f8_e4m3 && (std::isinf(lo) || std::isinf(hi));

@@ -35,6 +35,9 @@ Interval operator+(Interval x, double y);
 Interval operator*(Interval x, double y);
 Interval operator/(Interval x, double y);
 
+/// What stochastic rounding to `type` may give. It saturates.
+Interval rounded_either_way(Interval x, Type type);
+
 /// Whether rounding some value of `x` to `type` gives `actual`.
 bool admits(Interval x, Type type, double actual);
 

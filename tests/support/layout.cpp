@@ -156,6 +156,15 @@ const std::vector<TagInfo> &all_tags() {
     return tags;
 }
 
+Desc with_placeholders(const Desc &desc, int axes) {
+    Dims dims = desc.get_dims(), strides = desc.get_strides();
+    for (size_t axis = 0; axis < dims.size(); ++axis) {
+        if (strides[axis] != 1 || dims[axis] == 1) strides[axis] = DNNL_RUNTIME_DIM_VAL;
+        if (axes >> axis & 1) dims[axis] = DNNL_RUNTIME_DIM_VAL;
+    }
+    return {dims, desc.get_data_type(), strides};
+}
+
 Desc row_major(const Dims &dims, Type type) {
     return strided(dims, type, in_order(dims.size()), [] { return 0; });
 }

@@ -38,6 +38,9 @@ const std::vector<TagInfo> &all_tags();
 /// Each kind includes those before it.
 enum class Layouts : uint8_t { row_major, permuted, strided, submemory, blocked };
 
+/// `desc` with run-time placeholders for all strides but a unit one, and for the extents on `axes`.
+Desc with_placeholders(const Desc &desc, int axes);
+
 Desc row_major(const Dims &dims, Type type);
 Desc random_layout(Random &random, const Dims &dims, Type type, Layouts up_to = Layouts::blocked);
 

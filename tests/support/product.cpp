@@ -15,14 +15,19 @@ std::vector<double> transposed(std::span<const double> matrix, int64_t rows, int
 
 } // namespace
 
+ShapeClass random_shape_class(Random &random) {
+    using enum ShapeClass;
+    return random.chance(0.93) ? random.pick({tiny, small, small}) : random.pick(threaded_shape_classes);
+}
+
 ProductShape random_shape(Random &random, ShapeClass shape_class) {
     switch (shape_class) {
     case ShapeClass::tiny: return {random.integer(1, 9), random.integer(1, 9), random.integer(1, 9)};
     case ShapeClass::small: return {random.extent(2, 70), random.extent(4, 130), random.extent(2, 130)};
     case ShapeClass::few_rows: return {random.extent(1, 16), random.extent(48, 1500), random.extent(48, 1500)};
     case ShapeClass::skinny: return {random.extent(40, 2000), random.extent(1, 12), random.extent(8, 700)};
-    case ShapeClass::deep: return {random.extent(1, 48), random.extent(1, 48), random.extent(900, 5000)};
-    default: return {random.extent(130, 600), random.extent(130, 600), random.extent(130, 600)};
+    case ShapeClass::deep: return {random.extent(1, 48), random.extent(1, 48), random.extent(900, 9000)};
+    default: return {random.extent(130, 600), random.extent(130, 600), random.extent(130, 1500)};
     }
 }
 

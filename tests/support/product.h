@@ -1,6 +1,7 @@
 // The reference for one matrix product, shared by all that contracts over an axis.
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "support/interval.h"
@@ -14,6 +15,10 @@ struct ProductShape {
 
 /// The classes of shape for which a library needs different strategies.
 enum class ShapeClass : uint8_t { tiny, small, few_rows, skinny, deep, large };
+inline const std::vector<ShapeClass> threaded_shape_classes = {ShapeClass::few_rows, ShapeClass::skinny,
+                                                               ShapeClass::deep, ShapeClass::large};
+/// Mostly the quick classes.
+ShapeClass random_shape_class(Random &random);
 ProductShape random_shape(Random &random, ShapeClass shape_class);
 
 /// Row-major values, and bounds on the terms that they came from.

@@ -1,8 +1,8 @@
-// The seeded source of every random choice, and the driver of property tests.
+// The seeded source of every random choice.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <initializer_list>
 #include <vector>
 
@@ -37,9 +37,5 @@ public:
 private:
     uint64_t state_;
 };
-
-/// Runs `property` on `count` seeds and stops at the first failure, which says how to run that case alone.
-/// SPINEL_TEST_SEED sets the first seed. SPINEL_TEST_CASES multiplies `count`; at least one case runs.
-void for_each_case(int count, const std::function<void(Random &)> &property);
 
 } // namespace spinel::test

@@ -28,7 +28,7 @@ double turning_point(Algorithm algorithm, double alpha, double beta) {
 
 /// The error of evaluating the function in f32 at magnitudes up to `x`, with results up to `y`.
 double evaluation_error(Algorithm algorithm, Interval input, double y, double alpha, double beta) {
-    const double x = input.magnitude();
+    const double x = input.magnitude(), unsaturated = std::min(x, 64.0);
     switch (algorithm) {
     case eltwise_abs:
     case eltwise_clip:
@@ -42,7 +42,7 @@ double evaluation_error(Algorithm algorithm, Interval input, double y, double al
     case eltwise_sqrt_use_dst_for_bwd: return 2 * f32_unit * y;
     case eltwise_linear: return ((input * alpha) + beta).is_exact() ? 0 : 2 * f32_unit * std::abs(alpha) * x;
     case eltwise_hardsigmoid: return 4 * f32_unit * (1 + std::abs(beta));
-    case eltwise_hardswish: return 4 * f32_unit * (1 + std::abs(beta)) * x;
+    case eltwise_hardswish: return 4 * f32_unit * (1 + std::abs(beta)) * unsaturated;
     case eltwise_exp:
     case eltwise_exp_use_dst_for_bwd: return 16 * f32_unit * y;
     case eltwise_pow: return 64 * f32_unit * y;
@@ -50,7 +50,7 @@ double evaluation_error(Algorithm algorithm, Interval input, double y, double al
     case eltwise_gelu_erf:
     case eltwise_gelu_tanh:
     case eltwise_mish:
-    case eltwise_swish: return f32_unit * (16 * y + 8 * x);
+    case eltwise_swish: return f32_unit * (16 * y + 8 * unsaturated);
     default: return f32_unit * (16 * y + 8);
     }
 }

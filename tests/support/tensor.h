@@ -1,12 +1,11 @@
 // Operands that expose stray reads and writes.
 #pragma once
 
-#include <gtest/gtest.h>
-
 #include <memory>
 
 #include "support/interval.h"
 #include "support/layout.h"
+#include "support/property.h"
 
 namespace spinel::test {
 
@@ -49,6 +48,7 @@ public:
     void set_bits(int64_t position, uint64_t bits) { store(offsets_[position], bits); }
     double operator[](int64_t position) const { return decode(type_, bits(position)); }
     void set(int64_t position, double value) { set_bits(position, encode(type_, value)); }
+    std::vector<uint8_t> bytes() const { return {buffer_.data(), buffer_.data() + buffer_.size()}; }
     std::vector<double> values() const;
     /// The values, repeated to fill the larger shape `full`.
     std::vector<double> values(const Dims &full) const;
