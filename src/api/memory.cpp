@@ -73,11 +73,9 @@ dnnl_status_t dnnl_memory_get_data_handle(const_dnnl_memory_t memory, void **han
 
 dnnl_status_t dnnl_memory_get_data_handle_v2(const_dnnl_memory_t memory, void **handle, int index) {
     return guard(__func__, [&] {
-        deref(handle, "handle") = nullptr;
-        if (!memory) return;
-        require_buffer(memory->desc);
+        if (memory) require_buffer(memory->desc);
         check_buffer_index(index);
-        *handle = memory->storage->handle();
+        deref(handle, "handle") = memory ? memory->storage->handle() : nullptr;
     });
 }
 

@@ -16,6 +16,15 @@ Shape shape(int ndims, const Dim *dims) {
     return {ndims ? not_null(dims, "dims") : nullptr, size_t(ndims)};
 }
 
+// The API has each row of 4-bit elements start on a byte.
+MemoryDesc in_whole_bytes(const MemoryDesc &desc) {
+    if (bits_of(desc.type) != 4 || is_empty(desc) || has_runtime_values(desc)) return desc;
+    for (int axis = 0; axis < desc.rank; ++axis)
+        require(desc.padded_dims[axis] == 1 || desc.strides[axis] == 1 || desc.strides[axis] % 2 == 0, "strides[", axis,
+                "] is ", desc.strides[axis], "; expected 1 or an even number for the type ", desc.type);
+    return desc;
+}
+
 void query(const MemoryDesc &desc, int what, void *result) {
     const auto blocked = [&]() -> const MemoryDesc & {
         require(desc.format == dnnl_blocked, "the descriptor's format kind is ", dnnl_fmt_kind2str(desc.format),
@@ -51,7 +60,8 @@ dnnl_status_t dnnl_memory_desc_create_with_tag(dnnl_memory_desc_t *md, int ndims
     return guard(__func__, [&] {
         if (ndims == 0 || raw(tag) == dnnl_format_tag_undef) return hand_over(md, "md", absent_desc);
         const auto known_tag = enumerator(tag, "the format tag", dnnl_format_tag_t(dnnl_format_tag_last - 1));
-        hand_over(md, "md", tagged_desc(shape(ndims, dims), known_type(data_type, "data_type"), known_tag));
+        hand_over(md, "md",
+                  in_whole_bytes(tagged_desc(shape(ndims, dims), known_type(data_type, "data_type"), known_tag)));
     });
 }
 
@@ -59,7 +69,8 @@ dnnl_status_t dnnl_memory_desc_create_with_strides(dnnl_memory_desc_t *md, int n
                                                    dnnl_data_type_t data_type, const dnnl_dims_t strides) {
     return guard(__func__, [&] {
         if (ndims == 0) return hand_over(md, "md", absent_desc);
-        hand_over(md, "md", strided_desc(shape(ndims, dims), known_type(data_type, "data_type"), strides));
+        hand_over(md, "md",
+                  in_whole_bytes(strided_desc(shape(ndims, dims), known_type(data_type, "data_type"), strides)));
     });
 }
 

@@ -46,7 +46,7 @@ RnnWeightScales rnn_scales(Dim count, int mask, const float *scales) {
     require(mask >= 0, "mask is ", mask, "; a mask cannot be negative");
     const bool placeholder = is_runtime_value(deref(scales, "scales")); // stands for all of them
     if (placeholder) return {mask, std::vector<float>(count, *scales)};
-    return {mask, {scales, scales + count}};
+    return {count == 1 ? 0 : mask, {scales, scales + count}};
 }
 
 } // namespace

@@ -52,6 +52,10 @@ STUB(memory_desc_create_with_grouped_encoding) STUB(memory_desc_create_with_pack
 // Profiling
 STUB(query_profiling_data) STUB(reset_profiling)
 
+// Exported by oneDNN, but declared in none of its public headers
+STUB(gemm_bf16bf16f32) STUB(impl_notify_profiling_complete) STUB(impl_zero_pad)
+STUB(memory_desc_create_with_string_tag) STUB(memory_desc_set_data_type)
+
 // Microkernels
 STUB(brgemm_create) STUB(brgemm_destroy) STUB(brgemm_execute) STUB(brgemm_execute_postops) STUB(brgemm_finalize)
 STUB(brgemm_generate) STUB(brgemm_get_B_pack_type) STUB(brgemm_get_scratchpad_size)

@@ -31,20 +31,25 @@ void move_axis(const MemoryDesc &from, int axis, MemoryDesc &to, int new_axis) {
 } // namespace
 
 MemoryDesc submemory(const MemoryDesc &parent, const Dim *dims, const Dim *offsets) {
-    require_support(parent.format == dnnl_blocked && !has_runtime_values(parent),
-                    "the parent of a submemory needs a fixed layout, with no run-time values");
-    MemoryDesc view = parent;
+    require_support(!has_runtime_values(parent), "the parent of a submemory cannot have run-time values");
     for (int axis = 0; axis < parent.rank; ++axis) {
-        const Dim dim = dims[axis], first = offsets[axis], block = block_of(parent, axis);
+        const Dim dim = dims[axis], first = offsets[axis];
         require_support(dim != runtime_dim && first != runtime_dim, "a submemory cannot have run-time dimensions");
         require(dim >= 0 && first >= 0 && dim <= parent.dims[axis] - first, "a submemory with dims[", axis, "] = ", dim,
                 " at offset ", first, " does not fit in the parent's ", parent.dims[axis]);
+    }
+    require_support(parent.format == dnnl_blocked, "the parent of a submemory has the format kind ",
+                    dnnl_fmt_kind2str(parent.format), "; expected blocked");
+    MemoryDesc view = parent;
+    for (int axis = 0; axis < parent.rank; ++axis) {
+        const Dim dim = dims[axis], first = offsets[axis], block = block_of(parent, axis);
         const bool at_end = first + dim == parent.dims[axis];
         require_support(first % block == 0 && (at_end || dim % block == 0 || dim < block), "a submemory with dims[",
                         axis, "] = ", dim, " at offset ", first, " cuts through blocks of ", block);
         view.dims[axis] = dim;
         view.padded_dims[axis] = at_end ? parent.padded_dims[axis] - first : dim;
-        view.offset += first / block * parent.strides[axis];
+        const Dim skipped = checked_product(first / block, std::max<Dim>(parent.strides[axis], 0));
+        view.offset = checked_sum(view.offset, skipped);
     }
     return view;
 }
@@ -67,7 +72,7 @@ MemoryDesc reshape(const MemoryDesc &desc, Shape dims) {
     for (int i = 0; i < desc.block_count; ++i) next_stride *= desc.block_sizes[i];
     for (int from = desc.rank - 1, to = result.rank - 1; from >= 0 || to >= 0;) {
         if (from >= 0 && desc.padded_dims[from] == 1 && block_of(desc, from) == 1) {
-            --from;
+            next_stride = desc.strides[from--];
         } else if (from >= 0 && to >= 0 && desc.dims[from] == dims[to]) {
             next_stride = desc.strides[from] * ceil_div(desc.padded_dims[from], block_of(desc, from));
             move_axis(desc, from--, result, to--);

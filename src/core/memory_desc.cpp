@@ -37,6 +37,10 @@ Dim block_volume(const MemoryDesc &desc) {
     return std::accumulate(desc.block_sizes, desc.block_sizes + desc.block_count, Dim{1}, checked_product);
 }
 
+void check_addressable(Dim elements, DataType type) {
+    checked_product(checked_sum(elements, 1), ceil_div(bits_of(type), 8));
+}
+
 Dim blocks_along(const MemoryDesc &desc, int axis) { return ceil_div(desc.padded_dims[axis], block_of(desc, axis)); }
 
 // The axes, outermost first. Of two with the same stride, the one with a single block is the inner one.
@@ -49,21 +53,19 @@ Order order_of(const MemoryDesc &desc) {
     return order;
 }
 
+// Each axis must step over the whole of those inside it, unless it has one block or broadcasts.
 void check_strides(const MemoryDesc &desc) {
     const Order order = order_of(desc);
-    Dim covered = block_volume(desc), extent = covered;
+    Dim extent = block_volume(desc);
     for (int i = desc.rank; i-- > 0;) {
         const int axis = order[i];
         const Dim stride = desc.strides[axis], count = blocks_along(desc, axis);
-        require(stride >= 0, "strides[", axis, "] is ", stride, "; a stride cannot be negative");
         if (count == 1 || stride == 0) continue;
-        require(stride >= covered, "strides[", axis, "] is ", stride, ", so elements overlap; expected at least ",
-                covered);
+        require(stride >= extent, "strides[", axis, "] is ", stride, "; expected 0, or at least ", extent,
+                " so that the axes do not overlap");
         extent = checked_product(stride, count);
-        covered = checked_sum(covered, extent - stride);
     }
-    checked_product(checked_sum(std::max(extent, covered), checked_sum(desc.offset, 1)),
-                    std::max(bits_of(desc.type) / 8, 1));
+    check_addressable(checked_sum(desc.offset, extent), desc.type);
 }
 
 } // namespace
@@ -73,6 +75,8 @@ void validate(const MemoryDesc &desc) {
     check_shape(shape_of(desc), desc.type);
     require(one_of(desc.format, dnnl_blocked, dnnl_format_kind_any, dnnl_format_kind_host_scalar), "the format kind ",
             int(desc.format), " is unknown");
+    require(desc.format != dnnl_format_kind_host_scalar || equivalent(desc, host_scalar_desc(desc.type)),
+            "a host scalar must be a single element");
     require(desc.offset >= 0, "the offset ", desc.offset, " is negative");
     require(desc.block_count >= 0 && desc.block_count <= max_rank, "the block count ", desc.block_count,
             " is out of range");
@@ -84,7 +88,7 @@ void validate(const MemoryDesc &desc) {
         const Dim dim = desc.dims[axis], padded = desc.padded_dims[axis];
         require(dim == runtime_dim ? padded == dim : padded >= dim, "padded_dims[", axis, "] is less than dims[", axis,
                 "]");
-        checked_sum(padded, block);
+        checked_sum(padded, block); // so that padding to whole blocks cannot overflow
     }
     if (desc.format == dnnl_blocked && !has_runtime_values(desc) && !is_empty(desc)) check_strides(desc);
 }
@@ -107,7 +111,7 @@ MemoryDesc blocked_desc(Shape dims, DataType type, std::span<const int> order, s
         desc.padded_dims[axis] = count * block;
         if (stride != runtime_dim && count != 0) stride = checked_product(stride, count);
     }
-    if (stride != runtime_dim) checked_product(checked_sum(stride, 1), std::max(bits_of(type) / 8, 1));
+    if (stride != runtime_dim) check_addressable(stride, type);
     return desc;
 }
 
@@ -175,14 +179,11 @@ Dim block_of(const MemoryDesc &desc, int axis) {
 size_t size_in_bytes(const MemoryDesc &desc) {
     if (!one_of(desc.format, dnnl_blocked, dnnl_format_kind_host_scalar) || is_empty(desc)) return 0;
     if (has_runtime_values(desc)) return DNNL_RUNTIME_SIZE_VAL;
-    Dim elements = block_volume(desc), covered = elements;
-    for (int axis = 0; axis < desc.rank; ++axis) {
-        const Dim count = blocks_along(desc, axis);
-        if (count == 1) continue;
-        elements = std::max(elements, count * desc.strides[axis]);
-        covered += (count - 1) * desc.strides[axis];
-    }
-    return bytes_of(desc.type, std::max(elements, covered));
+    Dim elements = block_volume(desc);
+    for (int axis = 0; axis < desc.rank; ++axis)
+        if (const Dim count = blocks_along(desc, axis); count > 1)
+            elements = std::max(elements, count * desc.strides[axis]);
+    return bytes_of(desc.type, elements);
 }
 
 Dim reach_in_bytes(const MemoryDesc &desc) {

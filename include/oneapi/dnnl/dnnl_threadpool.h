@@ -10,7 +10,7 @@ DNNL_API dnnl_status_t dnnl_threadpool_interop_stream_create(dnnl_stream_t *stre
                                                              void *threadpool);
 DNNL_API dnnl_status_t dnnl_threadpool_interop_stream_get_threadpool(dnnl_stream_t stream, void **threadpool);
 
-// The most threads that primitives created by the calling thread plan for.
+// A setting of the calling thread, kept for compatibility: primitives size their work by the pool that runs them.
 DNNL_API dnnl_status_t dnnl_threadpool_interop_set_max_concurrency(int max_concurrency);
 DNNL_API dnnl_status_t dnnl_threadpool_interop_get_max_concurrency(int *max_concurrency);
 
