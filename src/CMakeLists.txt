@@ -5,10 +5,12 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/cpu/kernels/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/cpu/(kernels/[^/]*|threads/tbb_adapter.cpp)$")
 add_library(dnnl SHARED ${sources})
 target_include_directories(dnnl PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_link_libraries(dnnl PRIVATE spinel_internal OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
+target_precompile_headers(dnnl PRIVATE <algorithm> <functional> <map> <memory> <mutex> <numeric> <optional> <span> <sstream>
+    <variant> <vector>)
 target_link_options(dnnl PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map"
     LINKER:-Bsymbolic LINKER:--as-needed)
 set_target_properties(dnnl PROPERTIES
@@ -32,4 +34,14 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     spinel_add_kernels(avx512 HWY_AVX3)
 else()
     spinel_add_kernels(neon HWY_NEON_WITHOUT_AES)
+endif()
+
+# oneTBB is reached through a module beside the library, so that only its users need it.
+find_package(TBB 2021 CONFIG QUIET)
+if(TBB_FOUND)
+    add_library(spinel_tbb MODULE cpu/threads/tbb_adapter.cpp)
+    target_link_libraries(spinel_tbb PRIVATE spinel_internal TBB::tbb)
+    add_dependencies(dnnl spinel_tbb)
+else()
+    message(STATUS "oneTBB was not found: spinel_threading_tbb will be refused")
 endif()

@@ -60,8 +60,9 @@ constexpr Dim bytes_of(DataType type, Dim count) {
     return bits_of(type) == 4 ? ceil_div(count, 2) : count * (bits_of(type) / 8);
 }
 
-template <class T> constexpr DataType type_of = std::is_same_v<T, float>    ? dnnl_f32
-                                                : std::is_same_v<T, double> ? dnnl_f64
-                                                                            : dnnl_s32;
+template <class T>
+constexpr DataType type_of = std::is_same_v<T, float>    ? dnnl_f32
+                             : std::is_same_v<T, double> ? dnnl_f64
+                                                         : dnnl_s32;
 
 } // namespace spinel

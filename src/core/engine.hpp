@@ -65,7 +65,8 @@ struct dnnl_engine : std::enable_shared_from_this<dnnl_engine> {
     // Refers to memory that the user owns.
     virtual spinel::StoragePtr wrap(void *handle) = 0;
     // Chooses the layout for weights of format `any`.
-    virtual spinel::MemoryDesc arrange_weights(const spinel::MemoryDesc &weights, const spinel::WeightsUse &use) const = 0;
+    virtual spinel::MemoryDesc arrange_weights(const spinel::MemoryDesc &weights,
+                                               const spinel::WeightsUse &use) const = 0;
     virtual std::shared_ptr<const spinel::Program> compile(spinel::Plan plan) const = 0;
 
     // The user's reference. Streams, memory objects and primitives hold their own.

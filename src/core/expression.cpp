@@ -38,10 +38,18 @@ std::vector<bool> Expression::live_nodes() const {
     return live;
 }
 
+int Expression::folds_before(int node) const {
+    return int(
+        std::count_if(nodes.begin(), nodes.begin() + node, [](const Node &earlier) { return is_fold(earlier.op); }));
+}
+
 bool Expression::needs_f64() const {
-    const auto wide = [](const Operand &operand) { return traits(operand.type).precision > traits(dnnl_f32).precision; };
+    const auto wide = [](const Operand &operand) {
+        return traits(operand.type).precision > traits(dnnl_f32).precision;
+    };
     const auto loads = [&](auto &&test) {
-        return std::ranges::any_of(nodes, [&](const Node &node) { return node.op == Op::input && test(inputs[node.input]); });
+        return std::ranges::any_of(nodes,
+                                   [&](const Node &node) { return node.op == Op::input && test(inputs[node.input]); });
     };
     return loads([](const Operand &input) { return bits_of(input.type) == 64; })
            || std::ranges::any_of(outputs, [&](const Output &output) {

@@ -27,6 +27,7 @@ enum class Op : uint8_t {
     input,
     constant,
     // One argument.
+    // clang-format off
     abs, sqrt, round, exp, expm1, log, log1p, tanh, logistic, normal_cdf,
     // Two arguments.
     add, subtract, multiply, divide, max, min, pow,
@@ -41,6 +42,7 @@ enum class Op : uint8_t {
     stochastic_round, // x rounded to the type of the position
     // Over the reduced axes of a Reduce.
     fold_sum, fold_product, fold_max, fold_min,
+    // clang-format on
 };
 
 constexpr bool is_random(Op op) { return one_of(op, Op::random_above, Op::stochastic_round); }
@@ -80,6 +82,8 @@ public:
 
     // Which nodes the outputs depend on.
     std::vector<bool> live_nodes() const;
+    // The number of folds among the nodes before `node`.
+    int folds_before(int node) const;
     // Whether f32 arithmetic would lose digits that the outputs can hold.
     bool needs_f64() const;
 
@@ -96,7 +100,9 @@ private:
 inline Value apply(Op op, Value x) { return x.expression->apply(op, {x}); }
 inline Value apply(Op op, Value x, Value y) { return x.expression->apply(op, {x, y}); }
 inline Value apply(Op op, Value x, double y) { return apply(op, x, x.expression->constant(y)); }
-inline Value select(Value condition, Value yes, Value no) { return yes.expression->apply(Op::select, {condition, yes, no}); }
+inline Value select(Value condition, Value yes, Value no) {
+    return yes.expression->apply(Op::select, {condition, yes, no});
+}
 inline Value clamp(Value x, double low, double high) { return apply(Op::min, apply(Op::max, x, low), high); }
 
 inline Value operator+(Value x, Value y) { return apply(Op::add, x, y); }

@@ -75,7 +75,8 @@ void cut(Range range, const Dims &periods, std::vector<Piece> &pieces) {
         cut({range.begin, whole.begin}, periods, pieces);
         const size_t first_repeated = pieces.size();
         cut(whole.slice(whole.begin, common), periods, pieces);
-        for (size_t i = first_repeated; i < pieces.size(); ++i) pieces[i].steps.push_back({whole.size() / common, common});
+        for (size_t i = first_repeated; i < pieces.size(); ++i)
+            pieces[i].steps.push_back({whole.size() / common, common});
         cut({whole.end, range.end}, periods, pieces);
     } else {
         for (Dim from = range.begin, to = 0; from < range.end; from = to)
@@ -87,7 +88,7 @@ void extend(Nest &nest, int axis, const Piece &piece, std::span<const Layout *co
     for (size_t i = 0; i < layouts.size(); ++i) nest.offsets[i] += layouts[i]->axes[axis].offset(piece.first);
     for (const auto [extent, step] : piece.steps) {
         if (extent == 1) continue;
-        Loop &loop = nest.loops.emplace_back(Loop{extent, axis, Dims(layouts.size())});
+        Loop &loop = nest.loops.emplace_back(Loop{extent, Dims(layouts.size())});
         for (size_t i = 0; i < layouts.size(); ++i) {
             const Axis &along = layouts[i]->axes[axis];
             loop.strides[i] = along.offset(piece.first + step) - along.offset(piece.first);
@@ -95,13 +96,12 @@ void extend(Nest &nest, int axis, const Piece &piece, std::span<const Layout *co
     }
 }
 
-void sort_and_merge(std::vector<Loop> &loops, unsigned axis_classes) {
+void sort_and_merge(std::vector<Loop> &loops) {
     std::ranges::sort(loops, {}, &Loop::strides);
     std::vector<Loop> merged;
     for (Loop &loop : loops) {
         const auto continued_by_loop = [&](const Loop &inner) {
-            return (axis_classes >> inner.axis & 1) == (axis_classes >> loop.axis & 1)
-                   && std::ranges::equal(inner.strides, loop.strides, [&](Dim a, Dim b) { return a * inner.extent == b; });
+            return std::ranges::equal(inner.strides, loop.strides, [&](Dim a, Dim b) { return a * inner.extent == b; });
         };
         if (!merged.empty() && continued_by_loop(merged.back()))
             merged.back().extent *= loop.extent;
@@ -113,8 +113,7 @@ void sort_and_merge(std::vector<Loop> &loops, unsigned axis_classes) {
 
 } // namespace
 
-std::vector<Nest> simplify(std::span<const Range> ranges, std::span<const Layout *const> layouts,
-                           unsigned axis_classes) {
+std::vector<Nest> simplify(std::span<const Range> ranges, std::span<const Layout *const> layouts) {
     std::vector<Nest> nests(1);
     for (const Layout *layout : layouts) nests[0].offsets.push_back(layout->offset);
     std::vector<Piece> pieces;
@@ -132,7 +131,7 @@ std::vector<Nest> simplify(std::span<const Range> ranges, std::span<const Layout
             extend(nests[i], axis, pieces[0], layouts);
         }
     }
-    for (Nest &nest : nests) sort_and_merge(nest.loops, axis_classes);
+    for (Nest &nest : nests) sort_and_merge(nest.loops);
     return nests;
 }
 

@@ -38,7 +38,10 @@ struct Axis {
     Dim step() const { return affine() ? stride : inner[0].stride; }
     Dim run() const { return affine() ? std::numeric_limits<Dim>::max() : inner[0].extent; }
     // The part of `range` from `from` on that lies in one run.
-    Range run_at(Range range, Dim from) const { return range.slice(from, affine() ? range.size() : run() - from % run()); }
+    Range run_at(Range range, Dim from) const {
+        return range.slice(from, affine() ? range.size() : run() - from % run());
+    }
+    bool in_one_run(Range range) const { return affine() || run_at(range, range.begin).end == range.end; }
     // The number of indices that the inner factors cover.
     Dim period() const;
     // The length of the aligned stretches over which the offset stays the same, at most `extent`.
@@ -62,7 +65,6 @@ Layout row_major(std::span<const Dim> extents);
 // A loop over part of one axis, which moves each of several layouts by a fixed stride.
 struct Loop {
     Dim extent;
-    int axis;
     Dims strides;
 };
 
@@ -73,9 +75,7 @@ struct Nest {
 };
 
 // Covers `ranges` with nests that are affine in all `layouts`. Each nest's loops are sorted innermost first by the
-// first layout, and merged where they continue each other in every layout and their axes are of the same class.
-// `axis_classes` has a bit for each axis.
-std::vector<Nest> simplify(std::span<const Range> ranges, std::span<const Layout *const> layouts,
-                           unsigned axis_classes = 0);
+// first layout, and merged where they continue each other in every layout.
+std::vector<Nest> simplify(std::span<const Range> ranges, std::span<const Layout *const> layouts);
 
 } // namespace spinel

@@ -11,7 +11,8 @@ std::ostream &operator<<(std::ostream &out, ArgumentName name) {
     if (id >= DNNL_ARG_ATTR_MULTIPLE_POST_OP_BASE)
         return out << "post-op " << id / DNNL_ARG_ATTR_MULTIPLE_POST_OP_BASE - 1 << ' '
                    << ArgumentName{id % DNNL_ARG_ATTR_MULTIPLE_POST_OP_BASE};
-    for (const auto &[flag, words] : {std::pair{DNNL_ARG_ATTR_SCALES, " scales"}, {DNNL_ARG_ATTR_ZERO_POINTS, " zero points"}})
+    for (const auto &[flag, words] :
+         {std::pair{DNNL_ARG_ATTR_SCALES, " scales"}, {DNNL_ARG_ATTR_ZERO_POINTS, " zero points"}})
         if (id > 0 && id & flag) return out << ArgumentName{id & ~flag} << words;
     switch (id) {
     case DNNL_ARG_SRC: return out << "src";
@@ -61,7 +62,8 @@ Operand Operation::operand(int id) const {
 }
 
 bool Operation::has_runtime_values() const {
-    return std::ranges::any_of(arguments, [](const Argument &argument) { return spinel::has_runtime_values(argument.desc); });
+    return std::ranges::any_of(arguments,
+                               [](const Argument &argument) { return spinel::has_runtime_values(argument.desc); });
 }
 
 namespace {
@@ -98,7 +100,8 @@ const StoragePtr *bind(const Executable::Need &need, std::span<const dnnl_exec_a
     const auto is_byte = [](DataType choice) { return one_of(choice, dnnl_s8, dnnl_u8); };
     require(type == need.type || need.id == DNNL_ARG_SCRATCHPAD || (is_byte(type) && is_byte(need.type)), name,
             " has type ", type, "; expected ", need.type);
-    require(memory->capacity >= need.bytes, name, " holds ", memory->capacity, " bytes; expected at least ", need.bytes);
+    require(memory->capacity >= need.bytes, name, " holds ", memory->capacity, " bytes; expected at least ",
+            need.bytes);
     require(memory->storage->handle(), name, " has a null data handle");
     return &memory->storage;
 }
@@ -106,7 +109,8 @@ const StoragePtr *bind(const Executable::Need &need, std::span<const dnnl_exec_a
 // Whether `actual` fills in the run-time values of `declared` and agrees with the rest.
 bool completes(const MemoryDesc &actual, const MemoryDesc &declared) {
     bool same = actual.rank == declared.rank && actual.type == declared.type;
-    for (int axis = 0; same && axis < actual.rank; ++axis) same = one_of(declared.dims[axis], runtime_dim, actual.dims[axis]);
+    for (int axis = 0; same && axis < actual.rank; ++axis)
+        same = one_of(declared.dims[axis], runtime_dim, actual.dims[axis]);
     return same;
 }
 
@@ -128,7 +132,8 @@ PrimitiveDesc::PrimitiveDesc(Operation checked, EnginePtr owner)
     : operation(std::move(checked)), engine(std::move(owner)), src_engine(engine), dst_engine(engine) {
     if (operation.has_runtime_values()) return;
     const Dim bytes = executable.emplace(operation, *engine).scratch_bytes;
-    if (bytes && operation.attributes.scratchpad_mode == dnnl_scratchpad_mode_user) scratchpad = plain_desc({&bytes, 1}, dnnl_u8);
+    if (bytes && operation.attributes.scratchpad_mode == dnnl_scratchpad_mode_user)
+        scratchpad = plain_desc({&bytes, 1}, dnnl_u8);
 }
 
 } // namespace spinel
@@ -141,7 +146,8 @@ struct dnnl_primitive::Specialization {
 };
 
 // Quantization parameters take their shapes from the tensors, so only the tensors' descriptors are read.
-std::shared_ptr<const dnnl_primitive::Specialization> dnnl_primitive::specialize(std::span<const dnnl_exec_arg_t> arguments) const {
+std::shared_ptr<const dnnl_primitive::Specialization> dnnl_primitive::specialize(
+    std::span<const dnnl_exec_arg_t> arguments) const {
     const Operation &generic = desc.shared->operation;
     const auto for_each_runtime_tensor = [&](auto &&visit) {
         for (const Argument &argument : generic.arguments) {
@@ -163,8 +169,8 @@ std::shared_ptr<const dnnl_primitive::Specialization> dnnl_primitive::specialize
     Operation specific = generic;
     std::vector<MemoryDesc> descs;
     for_each_runtime_tensor([&](const Argument &argument, const MemoryDesc &actual) {
-        require(completes(actual, argument.desc), ArgumentName{argument.id}, " is ", actual.type, ' ', extents_of(actual),
-                "; the primitive expects ", argument.desc.type, ' ', extents_of(argument.desc));
+        require(completes(actual, argument.desc), ArgumentName{argument.id}, " is ", actual.type, ' ',
+                extents_of(actual), "; the primitive expects ", argument.desc.type, ' ', extents_of(argument.desc));
         specific.declare(argument.id, descs.emplace_back(actual));
     });
     specific.check(specific);

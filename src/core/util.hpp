@@ -1,6 +1,7 @@
 // Small general helpers.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <span>

@@ -10,7 +10,9 @@ namespace spinel::ops {
 void check_eltwise(const EltwisePostOp &eltwise);
 Value eltwise(const EltwisePostOp &eltwise, Value x);
 
-constexpr bool is_binary(dnnl_alg_kind_t algorithm) { return algorithm >= dnnl_binary_add && algorithm <= dnnl_binary_select; }
+constexpr bool is_binary(dnnl_alg_kind_t algorithm) {
+    return algorithm >= dnnl_binary_add && algorithm <= dnnl_binary_select;
+}
 // For all but dnnl_binary_select.
 Value binary(dnnl_alg_kind_t algorithm, Value x, Value y);
 

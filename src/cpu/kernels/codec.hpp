@@ -21,7 +21,8 @@ template <DataType Type> struct Minifloat {
         const I32 magnitude = bits_as<int32_t>(code & splat(sign - 1));
         const U32 normal = hn::ShiftLeft<23 - mantissa>(bits_as<uint32_t>(magnitude)) + splat(rebias);
         U32 value = bits_as<uint32_t>(hn::IfThenElse(bits_as<float>(normal) < splat(least_normal),
-                                                     hn::ConvertTo(tag<float>, magnitude) * splat(quantum), bits_as<float>(normal)));
+                                                     hn::ConvertTo(tag<float>, magnitude) * splat(quantum),
+                                                     bits_as<float>(normal)));
         if constexpr (bits > 4) {
             const auto special = magnitude > splat<int32_t>((has_infinity ? top_exponent : sign - 1) - 1);
             value = hn::IfThenElse(hn::RebindMask(tag<uint32_t>, special), value | splat(0x7f800000U), value);
@@ -40,7 +41,8 @@ template <DataType Type> struct Minifloat {
         U32 code = hn::IfThenElse(hn::RebindMask(tag<uint32_t>, magnitude < splat(least_normal)), subnormal,
                                   hn::Min(normal, splat(has_infinity ? top_exponent : sign - 1)));
         if constexpr (has_infinity)
-            code = hn::IfThenElse(hn::RebindMask(tag<uint32_t>, hn::IsNaN(value)), splat(top_exponent | 1U << (mantissa - 1)), code);
+            code = hn::IfThenElse(hn::RebindMask(tag<uint32_t>, hn::IsNaN(value)),
+                                  splat(top_exponent | 1U << (mantissa - 1)), code);
         return code | (hn::ShiftRight<32 - bits>(bits_as<uint32_t>(value)) & splat(sign));
     }
 };
@@ -48,17 +50,24 @@ template <DataType Type> struct Minifloat {
 // Element `Index` of each word, for an integer type.
 template <DataType Type, int Index> SPINEL_INLINE I32 integer_field(U32 words) {
     constexpr int bits = bits_of(Type), above = 32 - bits * (Index + 1);
-    if constexpr (traits(Type).lowest < 0) return hn::ShiftRight<32 - bits>(bits_as<int32_t>(hn::ShiftLeft<above>(words)));
-    else if constexpr (above == 0) return bits_as<int32_t>(hn::ShiftRight<bits * Index>(words));
-    else return bits_as<int32_t>(hn::ShiftRight<bits * Index>(words) & splat((1U << bits) - 1));
+    if constexpr (traits(Type).lowest < 0)
+        return hn::ShiftRight<32 - bits>(bits_as<int32_t>(hn::ShiftLeft<above>(words)));
+    else if constexpr (above == 0)
+        return bits_as<int32_t>(hn::ShiftRight<bits * Index>(words));
+    else
+        return bits_as<int32_t>(hn::ShiftRight<bits * Index>(words) & splat((1U << bits) - 1));
 }
 
-template <DataType Type> inline constexpr auto nibble_values = [] {
+template <DataType Type>
+inline constexpr auto nibble_values = [] {
     constexpr float e2m1[] = {0, 0.5, 1, 1.5, 2, 3, 4, 6}, e3m0[] = {0, 0.25, 0.5, 1, 2, 4, 8, 16};
     std::array<float, 16> values{};
     for (int code = 0; code < 16; ++code) {
         const float magnitude = (Type == dnnl_f4_e2m1 ? e2m1 : e3m0)[code % 8];
-        values[code] = Type == dnnl_u4 ? float(code) : Type == dnnl_s4 ? float((code ^ 8) - 8) : code < 8 ? magnitude : -magnitude;
+        values[code] = Type == dnnl_u4   ? float(code)
+                       : Type == dnnl_s4 ? float((code ^ 8) - 8)
+                       : code < 8        ? magnitude
+                                         : -magnitude;
     }
     return values;
 }();
@@ -105,8 +114,11 @@ template <DataType Type> SPINEL_INLINE U32 encode(F32 value) {
         return hn::ShiftRight<23>(bits_as<uint32_t>(value));
     } else if constexpr (is_integer(Type)) {
         const F32 number = hn::IfThenZeroElse(hn::IsNaN(value), value);
-        if constexpr (Type == dnnl_s32) return bits_as<uint32_t>(hn::NearestInt(number));
-        else return bits_as<uint32_t>(hn::NearestInt(hn::Clamp(number, splat(float(traits(Type).lowest)), splat(float(traits(Type).highest)))));
+        if constexpr (Type == dnnl_s32)
+            return bits_as<uint32_t>(hn::NearestInt(number));
+        else
+            return bits_as<uint32_t>(hn::NearestInt(
+                hn::Clamp(number, splat(float(traits(Type).lowest)), splat(float(traits(Type).highest)))));
     } else {
         return Minifloat<Type>::encode(value);
     }
@@ -116,8 +128,10 @@ template <DataType Type> using Code = hwy::UnsignedFromSize<std::max(bits_of(Typ
 
 // Up to one vector of adjacent codes of 8 bits or more.
 template <class T> SPINEL_INLINE U32 load_codes(const T *from, Dim count) {
-    if constexpr (sizeof(T) == 4) return load(tag<uint32_t>, from, count);
-    else return hn::PromoteTo(tag<uint32_t>, load(narrow<T>, from, count));
+    if constexpr (sizeof(T) == 4)
+        return load(tag<uint32_t>, from, count);
+    else
+        return hn::PromoteTo(tag<uint32_t>, load(narrow<T>, from, count));
 }
 
 // Up to one vector of adjacent elements of 8 bits or more.
@@ -125,7 +139,8 @@ template <DataType Type> SPINEL_INLINE F32 load_values(const Code<Type> *from, D
     if constexpr (Type == dnnl_f16 && has_native_f16)
         return hn::PromoteTo(tag<float>, hn::BitCast(narrow<hwy::float16_t>, load(narrow<uint16_t>, from, count)));
     else if constexpr (Type == dnnl_s8)
-        return hn::ConvertTo(tag<float>, hn::PromoteTo(tag<int32_t>, hn::BitCast(narrow<int8_t>, load(narrow<uint8_t>, from, count))));
+        return hn::ConvertTo(
+            tag<float>, hn::PromoteTo(tag<int32_t>, hn::BitCast(narrow<int8_t>, load(narrow<uint8_t>, from, count))));
     else if constexpr (Type == dnnl_u8)
         return hn::ConvertTo(tag<float>, bits_as<int32_t>(load_codes(from, count)));
     else

@@ -28,13 +28,16 @@ template <DataType Type, bool Shifted, int Rows> void decoding_rows(const Decodi
                 zero_points[j] = Shifted ? hn::LoadU(tag<float>, steps.zero_points + step + columns[j]) : splat(0.f);
                 SPINEL_UNROLL for (int i = 0; i < Rows; ++i) sums[i][j] = splat(0.f);
             }
-            for (Dim left = std::min(steps.segment, product.k - first); left > 0; --left, at += b_depth, a += per_word) {
+            for (Dim left = std::min(steps.segment, product.k - first); left > 0;
+                 --left, at += b_depth, a += per_word) {
                 U32 words[vectors];
                 SPINEL_UNROLL for (int j = 0; j < vectors; ++j) words[j] = hn::LoadU(tag<uint32_t>, b[j] + at);
                 unrolled<per_word>([&](auto index) SPINEL_LAMBDA {
                     SPINEL_UNROLL for (int j = 0; j < vectors; ++j) {
-                        const F32 weights = Shifted ? decode<Type, index()>(words[j]) - zero_points[j] : decode<Type, index()>(words[j]);
-                        SPINEL_UNROLL for (int i = 0; i < Rows; ++i) sums[i][j] = hn::MulAdd(splat(a[i * a_row + index()]), weights, sums[i][j]);
+                        const F32 weights = Shifted ? decode<Type, index()>(words[j]) - zero_points[j]
+                                                    : decode<Type, index()>(words[j]);
+                        SPINEL_UNROLL for (int i = 0; i < Rows; ++i) sums[i][j] =
+                            hn::MulAdd(splat(a[i * a_row + index()]), weights, sums[i][j]);
                     }
                 });
             }
@@ -43,7 +46,8 @@ template <DataType Type, bool Shifted, int Rows> void decoding_rows(const Decodi
                 const F32 scale = steps.scales ? hn::LoadU(tag<float>, steps.scales + step + columns[j]) : splat(1.f);
                 SPINEL_UNROLL for (int i = 0; i < Rows; ++i) {
                     float *total = c + i * product.c_row + j * lanes;
-                    hn::StoreU(hn::MulAdd(sums[i][j], scale, accumulate ? hn::LoadU(tag<float>, total) : splat(0.f)), tag<float>, total);
+                    hn::StoreU(hn::MulAdd(sums[i][j], scale, accumulate ? hn::LoadU(tag<float>, total) : splat(0.f)),
+                               tag<float>, total);
                 }
             }
         }
@@ -77,13 +81,16 @@ void add_segment(const Segment &shared) {
             I32 sum = hn::LoadU(tag<int32_t>, sums + column);
             for (int term = 0; term < 2; ++term)
                 if (segment.row_terms[term])
-                    sum = hn::MulAdd(splat(segment.row_terms[term][row]), hn::LoadU(tag<int32_t>, segment.column_terms[term] + column), sum);
+                    sum = hn::MulAdd(splat(segment.row_terms[term][row]),
+                                     hn::LoadU(tag<int32_t>, segment.column_terms[term] + column), sum);
             const I32 total = segment.accumulate ? hn::LoadU(tag<int32_t>, totals + column) : splat(0);
             if (segment.totals_type == dnnl_s32) {
                 sum = sum + total;
             } else {
                 const F32 value = segment.sums_type == dnnl_s32 ? hn::ConvertTo(tag<float>, sum) : bits_as<float>(sum);
-                const F32 scale = segment.column_scales ? hn::LoadU(tag<float>, segment.column_scales + column) * row_scale : row_scale;
+                const F32 scale = segment.column_scales
+                                      ? hn::LoadU(tag<float>, segment.column_scales + column) * row_scale
+                                      : row_scale;
                 sum = bits_as<int32_t>(hn::MulAdd(value, scale, bits_as<float>(total)));
             }
             hn::StoreU(sum, tag<int32_t>, totals + column);

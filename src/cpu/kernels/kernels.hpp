@@ -18,6 +18,8 @@ struct Rows {
     uint8_t *bytes(Dim row) const { return static_cast<uint8_t *>(data) + (start(row) * bits_of(type) >> 3); }
 };
 
+constexpr Dim widest_vector = 16; // in lanes
+
 // The values of an expression node over a tile.
 template <class T> struct Values {
     const T *data;
@@ -32,11 +34,17 @@ struct RandomKey {
 
 // Kernels that compute in lanes of type T.
 template <class T> struct ElementKernels {
+    Dim lanes;
     void (*load)(const Rows &from, Dim columns, T *to, Dim stride);
     void (*store)(const T *from, Dim stride, const Rows &to, Dim columns);
     void (*apply)(Op op, const Values<T> *arguments, Dim rows, Dim columns, T *result, Dim stride);
+    // Turns each of `rows` adjacent values into a vector of copies, widest_vector apart.
+    void (*splat_rows)(T *values, Dim rows);
+    // Folds x along the directions in which `total` is constant, and joins that to it unless it is fresh.
+    void (*fold)(Op op, const Values<T> &x, Dim rows, Dim columns, const Values<T> &total, bool fresh);
     // One row of a random operation, at the given element positions of a tensor of `type`.
-    void (*random)(Op op, RandomKey key, const Dim *positions, DataType type, const Values<T> &argument, Dim columns, T *result);
+    void (*random)(Op op, RandomKey key, const Dim *positions, DataType type, const Values<T> &argument, Dim columns,
+                   T *result);
 };
 
 // The right side of a product, in panels one vector wide. Each lane is a column, and holds a word: as many
@@ -50,8 +58,15 @@ template <class T> struct Panels {
 };
 using Words = Panels<uint32_t>;
 
-// c = clamp(alpha * a * b + beta * c + bias), for a batch of matrices. Integer products take only beta, as 0 or 1,
-// and need b and c padded to whole vectors.
+// What happens to sums in registers: c = clamp(alpha * sums + beta * c + bias).
+template <class T> struct Finish {
+    T alpha = 1, beta = 0;
+    const T *bias = nullptr;
+    bool clamped = false;
+    T low = 0, high = 0;
+};
+
+// A batch of matrix products. Integer ones take only beta, as 0 or 1, and need b and c padded to whole vectors.
 template <class T> struct Product {
     Dim m, n, k; // k in words
     const T *a;
@@ -59,16 +74,13 @@ template <class T> struct Product {
     Panels<const T> b;
     T *c;
     Dim c_row;
-    T alpha = 1, beta = 0;
-    const T *bias = nullptr;
-    bool clamped = false;
-    T low = 0, high = 0;
+    Finish<T> finish{};
     Dim batch = 1, a_batch = 0, b_batch = 0, c_batch = 0;
 };
 
 // Scales and zero points of the right side: a row of each for every segment of K. Rows are padded to whole vectors.
 struct Dequantization {
-    Dim segment; // in words
+    Dim segment;                       // in words
     const float *scales, *zero_points; // either may be null
     Dim stride;
 };
@@ -116,15 +128,20 @@ struct PackKernels {
     // Rows along K, of adjacent columns, into words. A last partial word is padded with zeros.
     void (*interleave)(const Rows &from, Dim columns, const Words &to);
     // Words of `type` into f32 panels, or into words of bf16.
-    void (*decode)(DataType type, const Words &from, Dim words, Dim columns, const Dequantization &, DataType result, const Words &to);
-    // Words of s4 or u4 into words of s8 or u8, and words of s8 or u8 into words of s16 (elements 0 and 2, then 1 and 3).
+    void (*decode)(DataType type, const Words &from, Dim words, Dim columns, const Dequantization &, DataType result,
+                   const Words &to);
+    // Words of s4 or u4 into words of s8 or u8, and words of s8 or u8 into words of s16 (elements 0 and 2, then 1 and
+    // 3).
     void (*widen)(DataType type, const Words &from, Dim words, Dim columns, const Words &to);
+    // The same widening of s8 or u8 for adjacent words, padded to whole vectors.
+    void (*widen_adjacent)(DataType type, const uint32_t *from, Dim words, uint32_t *to);
     // Adds 128 to each byte.
     void (*flip_signs)(const Words &from, Dim words, Dim columns, const Words &to);
     // Rows of f32 into bf16 pieces, as the left side of a TileProduct.
     void (*split_rows)(const float *from, Dim stride, Dim rows, Dim depth, const TileProduct::Side &to, Magnitudes &);
     // One panel of f32 into bf16 pieces, as the right side.
-    void (*split_panel)(const float *from, Dim stride, Dim depth, Dim columns, const TileProduct::Side &to, Magnitudes &);
+    void (*split_panel)(const float *from, Dim stride, Dim depth, Dim columns, const TileProduct::Side &to,
+                        Magnitudes &);
 };
 
 // Sums of one segment of K, which join the totals as (sums + row_terms * column_terms...) * row_scales * column_scales.
@@ -146,6 +163,7 @@ struct ProductKernels {
     void (*f64)(const Product<double> &);
     void (*s16)(const Product<int32_t> &);  // words of s16 on both sides
     void (*u8s8)(const Product<int32_t> &); // null where the instruction set has no such product
+    void (*bf16)(const Product<float> &);   // words of bf16 on both sides; likewise
     // As `f32`, with both sides adjacent along K: b.panel_stride elements of `type` lie between columns.
     void (*dot)(const Product<float> &, DataType type);
 };
@@ -165,8 +183,10 @@ struct Kernels {
     const DecodeKernels &decode;
 
     template <class T> const ElementKernels<T> &elements() const {
-        if constexpr (std::is_same_v<T, float>) return f32;
-        else return f64;
+        if constexpr (std::is_same_v<T, float>)
+            return f32;
+        else
+            return f64;
     }
 };
 

@@ -62,16 +62,19 @@ SPINEL_INLINE F32 tanh(F32 x) {
 // Fits log2 of the lower tail, so the tail keeps its leading digits where 1 + erf would cancel.
 SPINEL_INLINE F32 normal_cdf(F32 x) {
     const F32 distance = at_most(hn::Abs(x), splat(12.f));
-    const F32 log2 = polynomial(distance, -6.97291795e-9f, 3.13830348e-7f, -5.58642786e-6f, 4.93564467e-5f, -2.03028498e-4f,
-                                -1.25973332e-4f, 0.00706630224f, -0.0525030518f, -0.459205556f, -1.15110547f, -1.f);
+    const F32 log2 =
+        polynomial(distance, -6.97291795e-9f, 3.13830348e-7f, -5.58642786e-6f, 4.93564467e-5f, -2.03028498e-4f,
+                   -1.25973332e-4f, 0.00706630224f, -0.0525030518f, -0.459205556f, -1.15110547f, -1.f);
     const F32 power = hn::Round(log2);
-    const F32 tail = scale(polynomial(log2 - power, 0.00132647303f, 0.00967151812f, 0.0555073379f, 0.24022242f, 0.693146978f, 1.f), power);
+    const F32 tail = scale(
+        polynomial(log2 - power, 0.00132647303f, 0.00967151812f, 0.0555073379f, 0.24022242f, 0.693146978f, 1.f), power);
     return hn::IfThenElse(x > splat(0.f), splat(1.f) - tail, hn::IfThenZeroElse(x < splat(-12.f), tail));
 }
 
 // Gives a logarithm its values at and beyond the ends of its domain, which starts at `pole`.
 template <class V> SPINEL_INLINE V with_log_limits(V result, V x, double pole) {
-    result = hn::IfThenElse(x > number(x, pole), result, hn::IfThenElse(x == number(x, pole), number(x, -HUGE_VAL), number(x, NAN)));
+    result = hn::IfThenElse(x > number(x, pole), result,
+                            hn::IfThenElse(x == number(x, pole), number(x, -HUGE_VAL), number(x, NAN)));
     return hn::IfThenElse(x == number(x, HUGE_VAL), x, result);
 }
 template <class V> SPINEL_INLINE V log(V x) { return with_log_limits(hn::Log(hn::DFromV<V>(), x), x, 0); }
@@ -89,21 +92,33 @@ template <class V, class Function> SPINEL_INLINE V each_lane(V x, V y, Function 
     return hn::LoadU(tag<T>, xs);
 }
 
-SPINEL_INLINE F64 exp(F64 x) { return each_lane(x, x, [](double a, double) { return std::exp(a); }); }
-SPINEL_INLINE F64 expm1(F64 x) { return each_lane(x, x, [](double a, double) { return std::expm1(a); }); }
-SPINEL_INLINE F64 tanh(F64 x) { return each_lane(x, x, [](double a, double) { return std::tanh(a); }); }
-SPINEL_INLINE F64 normal_cdf(F64 x) { return each_lane(x, x, [](double a, double) { return std::erfc(-a * M_SQRT1_2) / 2; }); }
-SPINEL_INLINE F64 pow(F64 x, F64 y) { return each_lane(x, y, [](double a, double b) { return std::pow(a, b); }); }
+SPINEL_INLINE F64 exp(F64 x) {
+    return each_lane(x, x, [](double a, double) { return std::exp(a); });
+}
+SPINEL_INLINE F64 expm1(F64 x) {
+    return each_lane(x, x, [](double a, double) { return std::expm1(a); });
+}
+SPINEL_INLINE F64 tanh(F64 x) {
+    return each_lane(x, x, [](double a, double) { return std::tanh(a); });
+}
+SPINEL_INLINE F64 normal_cdf(F64 x) {
+    return each_lane(x, x, [](double a, double) { return std::erfc(-a * M_SQRT1_2) / 2; });
+}
+SPINEL_INLINE F64 pow(F64 x, F64 y) {
+    return each_lane(x, y, [](double a, double b) { return std::pow(a, b); });
+}
 
 // For a finite y that is not 0. The logarithm is taken in f64, because y magnifies its error.
 SPINEL_INLINE F32 pow(F32 x, F32 y) {
     const auto half = [](F64 base, F64 power) SPINEL_LAMBDA {
         const F64 exponent = at_least(at_most(log(base) * power, splat(200.)), splat(-200.));
-        return hn::DemoteTo(hn::Half<hn::ScalableTag<float>>(), hn::IfThenElse(hn::IsNaN(exponent), exponent, hn::Exp(tag<double>, exponent)));
+        return hn::DemoteTo(hn::Half<hn::ScalableTag<float>>(),
+                            hn::IfThenElse(hn::IsNaN(exponent), exponent, hn::Exp(tag<double>, exponent)));
     };
     const F32 base = hn::Abs(x);
-    const F32 magnitude = hn::Combine(tag<float>, half(hn::PromoteUpperTo(tag<double>, base), hn::PromoteUpperTo(tag<double>, y)),
-                                      half(hn::PromoteLowerTo(tag<double>, base), hn::PromoteLowerTo(tag<double>, y)));
+    const F32 magnitude =
+        hn::Combine(tag<float>, half(hn::PromoteUpperTo(tag<double>, base), hn::PromoteUpperTo(tag<double>, y)),
+                    half(hn::PromoteLowerTo(tag<double>, base), hn::PromoteLowerTo(tag<double>, y)));
     const F32 halved = y * splat(0.5f);
     const F32 for_whole = hn::IfThenElse(hn::Round(halved) == halved, magnitude, hn::CopySignToAbs(magnitude, x));
     const auto undefined = hn::And(x < splat(0.f), hn::IsFinite(x));

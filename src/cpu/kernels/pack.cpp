@@ -43,11 +43,12 @@ void transpose(const Rows &from, Dim words, void *target, Dim stride) {
         for (Dim i = 0; i < lanes; ++i) starts[i] = from.bytes(row + std::min(i, rows - 1));
         const auto one_square = [&](Dim word, Dim valid_words, Dim valid_rows) SPINEL_LAMBDA {
             U32 square[lanes];
-            SPINEL_UNROLL for (int i = 0; i < lanes; ++i) square[i] = bits_as<uint32_t>(load(tag<uint8_t>, starts[i] + 4 * word, 4 * valid_words));
+            SPINEL_UNROLL for (int i = 0; i < lanes; ++i) square[i] =
+                bits_as<uint32_t>(load(tag<uint8_t>, starts[i] + 4 * word, 4 * valid_words));
             transpose_square(square);
             uint32_t *to = static_cast<uint32_t *>(target) + word * stride + row;
-            SPINEL_UNROLL for (int i = 0; i < lanes; ++i)
-                if (i < valid_words) store(square[i], words_tag, to + i * stride, valid_rows);
+            SPINEL_UNROLL for (int i = 0; i < lanes; ++i) if (i < valid_words)
+                store(square[i], words_tag, to + i * stride, valid_rows);
         };
         Dim word = 0;
         if (rows == lanes)
@@ -60,7 +61,9 @@ void transpose(const Rows &from, Dim words, void *target, Dim stride) {
 template <class T, int Apart = 1> SPINEL_INLINE U32 gather_rows(const uint8_t *const *rows, Dim first, Dim count) {
     U32 word = splat(0U);
     unrolled<4 / sizeof(T)>([&](auto i) SPINEL_LAMBDA {
-        word = word | hn::ShiftLeft<8 * sizeof(T) * i()>(load_codes(reinterpret_cast<const T *>(rows[i() * Apart]) + first, count));
+        word = word
+               | hn::ShiftLeft<8 * sizeof(T) * i()>(
+                   load_codes(reinterpret_cast<const T *>(rows[i() * Apart]) + first, count));
     });
     return word;
 }
@@ -75,13 +78,16 @@ template <int Bits> void interleave_rows(const Rows from, Dim columns, const Wor
         const auto one_group = [&](Dim column, Dim valid, U32 keep) SPINEL_LAMBDA {
             if constexpr (Bits == 4) {
                 const U32 even_rows = gather_rows<uint8_t, 2>(starts, column / 2, ceil_div(valid, 2));
-                const U32 odd_rows = gather_rows<uint8_t, 2>(starts + 1, column / 2, ceil_div(valid, 2)), low = splat(0x0f0f0f0fU);
+                const U32 odd_rows = gather_rows<uint8_t, 2>(starts + 1, column / 2, ceil_div(valid, 2)),
+                          low = splat(0x0f0f0f0fU);
                 const U32 even = hn::BitwiseIfThenElse(low, even_rows, hn::ShiftLeft<4>(odd_rows)) & keep;
                 const U32 odd = hn::BitwiseIfThenElse(low, hn::ShiftRight<4>(even_rows), odd_rows) & keep;
                 hn::StoreU(hn::InterleaveWholeLower(words_tag, even, odd), words_tag, target);
-                if (valid > lanes) hn::StoreU(hn::InterleaveWholeUpper(words_tag, even, odd), words_tag, target + to.panel_stride);
+                if (valid > lanes)
+                    hn::StoreU(hn::InterleaveWholeUpper(words_tag, even, odd), words_tag, target + to.panel_stride);
             } else {
-                hn::StoreU(gather_rows<hwy::UnsignedFromSize<Bits / 8>>(starts, column, valid) & keep, words_tag, target);
+                hn::StoreU(gather_rows<hwy::UnsignedFromSize<Bits / 8>>(starts, column, valid) & keep, words_tag,
+                           target);
             }
             target += to.panel_stride * (width / lanes);
         };
@@ -93,7 +99,8 @@ template <int Bits> void interleave_rows(const Rows from, Dim columns, const Wor
 }
 
 void interleave(const Rows &from, Dim columns, const Words &to) {
-    with_constant<4, 8, 16, 32>(bits_of(from.type), [&](auto bits) SPINEL_LAMBDA { interleave_rows<bits()>(from, columns, to); });
+    with_constant<4, 8, 16, 32>(bits_of(from.type),
+                                [&](auto bits) SPINEL_LAMBDA { interleave_rows<bits()>(from, columns, to); });
 }
 
 // A word of two bf16 values from the high halves of two lanes.
@@ -114,9 +121,13 @@ void decode_panels(const Words from, Dim words, Dim columns, const Dequantizatio
                 const U32 word = hn::LoadU(words_tag, source);
                 U32 previous = word;
                 unrolled<per_word>([&](auto i) SPINEL_LAMBDA {
-                    const F32 value = Adjusted ? (decode<Type, i()>(word) - zero_point) * scale : decode<Type, i()>(word);
-                    const U32 code = ToBf16 && (Adjusted || Type == dnnl_f16) ? round_to_bf16(value) : bits_as<uint32_t>(value);
-                    if (!ToBf16 || i() % 2) hn::StoreU(ToBf16 ? pair_up(previous, code) : code, words_tag, target), target += to.depth_stride;
+                    const F32 value =
+                        Adjusted ? (decode<Type, i()>(word) - zero_point) * scale : decode<Type, i()>(word);
+                    const U32 code =
+                        ToBf16 && (Adjusted || Type == dnnl_f16) ? round_to_bf16(value) : bits_as<uint32_t>(value);
+                    if (!ToBf16 || i() % 2)
+                        hn::StoreU(ToBf16 ? pair_up(previous, code) : code, words_tag, target),
+                            target += to.depth_stride;
                     previous = code;
                 });
             }
@@ -124,23 +135,34 @@ void decode_panels(const Words from, Dim words, Dim columns, const Dequantizatio
     }
 }
 
-void decode_words(DataType type, const Words &from, Dim words, Dim columns, const Dequantization &steps, DataType result, const Words &to) {
+void decode_words(DataType type, const Words &from, Dim words, Dim columns, const Dequantization &steps,
+                  DataType result, const Words &to) {
     with_narrow_type(type, [&](auto constant) SPINEL_LAMBDA {
         constexpr DataType type = decltype(constant)::value;
         constexpr bool tiles = lanes == TileProduct::rows; // only AMX takes bf16
         const bool adjusted = steps.scales || steps.zero_points;
         (result == dnnl_bf16 ? (adjusted ? decode_panels<type, tiles, true> : decode_panels<type, tiles, false>)
-                             : (adjusted ? decode_panels<type, false, true> : decode_panels<type, false, false>))(from, words, columns, steps, to);
+                             : (adjusted ? decode_panels<type, false, true> : decode_panels<type, false, false>))(
+            from, words, columns, steps, to);
     });
 }
 
 // Calls `convert` with each word and the place for its `Outputs` results.
-template <int Outputs, class Convert> SPINEL_INLINE void for_each_word(const Words from, Dim words, Dim columns, const Words to, Convert convert) {
+template <int Outputs, class Convert>
+SPINEL_INLINE void for_each_word(const Words from, Dim words, Dim columns, const Words to, Convert convert) {
     for (Dim panel = 0; panel * lanes < columns; ++panel)
         for (Dim word = 0; word < words; ++word) {
             const U32 source = hn::LoadU(words_tag, from.at(word, panel));
-            unrolled<Outputs>([&](auto i) SPINEL_LAMBDA { hn::StoreU(convert(source, i), words_tag, to.at(word * Outputs + i(), panel)); });
+            unrolled<Outputs>([&](auto i) SPINEL_LAMBDA {
+                hn::StoreU(convert(source, i), words_tag, to.at(word * Outputs + i(), panel));
+            });
         }
+}
+
+// Bytes 0 and 2 of each word, or 1 and 3, as 16-bit values.
+template <DataType Type, bool Odd> SPINEL_INLINE U32 widen_bytes(U32 word) {
+    using Half = std::conditional_t<Type == dnnl_s8, int16_t, uint16_t>;
+    return bits_as<uint32_t>(hn::ShiftRight<8>(Odd ? bits_as<Half>(word) : hn::ShiftLeft<8>(bits_as<Half>(word))));
 }
 
 void widen(DataType type, const Words &from, Dim words, Dim columns, const Words &to) {
@@ -155,10 +177,19 @@ void widen(DataType type, const Words &from, Dim words, Dim columns, const Words
         return;
     }
     with_constant<dnnl_s8, dnnl_u8>(type, [&](auto constant) SPINEL_LAMBDA {
-        using Half = std::conditional_t<constant() == dnnl_s8, int16_t, uint16_t>;
         for_each_word<2>(from, words, columns, to, [](U32 word, auto odd) SPINEL_LAMBDA {
-            return bits_as<uint32_t>(hn::ShiftRight<8>(odd() ? bits_as<Half>(word) : hn::ShiftLeft<8>(bits_as<Half>(word))));
+            return widen_bytes<decltype(constant)::value, odd()>(word);
         });
+    });
+}
+
+void widen_adjacent(DataType type, const uint32_t *from, Dim words, uint32_t *to) {
+    with_constant<dnnl_s8, dnnl_u8>(type, [&](auto constant) SPINEL_LAMBDA {
+        for (Dim i = 0; i < words; i += lanes) {
+            const U32 word = hn::LoadU(words_tag, from + i);
+            hn::StoreInterleaved2(widen_bytes<constant(), false>(word), widen_bytes<constant(), true>(word), words_tag,
+                                  to + 2 * i);
+        }
     });
 }
 
@@ -174,12 +205,14 @@ template <int Pieces> struct Splitter {
 
     template <class Store> SPINEL_INLINE void split(F32 first, F32 second, Store &&store_piece) {
         note(first), note(second);
-        unrolled<Pieces>([&](auto piece) SPINEL_LAMBDA { store_piece(piece(), take<piece()>(first), take<piece()>(second)); });
+        unrolled<Pieces>([&](auto piece)
+                             SPINEL_LAMBDA { store_piece(piece(), take<piece()>(first), take<piece()>(second)); });
     }
 
     SPINEL_INLINE void report(Magnitudes &magnitudes) const {
         magnitudes.greatest = std::max(magnitudes.greatest, hn::ReduceMax(words_tag, greatest));
-        magnitudes.least_nonzero_less_one = std::min(magnitudes.least_nonzero_less_one, hn::ReduceMin(words_tag, least));
+        magnitudes.least_nonzero_less_one =
+            std::min(magnitudes.least_nonzero_less_one, hn::ReduceMin(words_tag, least));
     }
 
 private:
@@ -198,7 +231,9 @@ private:
     }
 };
 
-template <int Pieces> void split_rows_into(const float *from, Dim stride, Dim rows, Dim depth, const TileProduct::Side to, Magnitudes &magnitudes) {
+template <int Pieces>
+void split_rows_into(const float *from, Dim stride, Dim rows, Dim depth, const TileProduct::Side to,
+                     Magnitudes &magnitudes) {
     Splitter<Pieces> splitter;
     for (Dim row = 0; row < rows; ++row, from += stride) {
         auto *target = const_cast<uint8_t *>(to.data) + row * to.row;
@@ -207,17 +242,22 @@ template <int Pieces> void split_rows_into(const float *from, Dim stride, Dim ro
             const F32 second = depth - k > lanes ? load(tag<float>, from + k + lanes, depth - k - lanes) : splat(0.f);
             splitter.split(hn::ConcatEven(tag<float>, second, first), hn::ConcatOdd(tag<float>, second, first),
                            [&](int piece, U32 even, U32 odd) SPINEL_LAMBDA {
-                               hn::StoreU(bits_as<uint8_t>(pair_up(even, odd)), tag<uint8_t>, target + piece * to.piece);
+                               hn::StoreU(bits_as<uint8_t>(pair_up(even, odd)), tag<uint8_t>,
+                                          target + piece * to.piece);
                            });
         }
     }
     splitter.report(magnitudes);
 }
 
-template <int Pieces> void split_panel_into(const float *from, Dim stride, Dim depth, Dim columns, const TileProduct::Side to, Magnitudes &magnitudes) {
+template <int Pieces>
+void split_panel_into(const float *from, Dim stride, Dim depth, Dim columns, const TileProduct::Side to,
+                      Magnitudes &magnitudes) {
     constexpr Dim per_step = 2 * TileProduct::rows;
     Splitter<Pieces> splitter;
-    const auto row_at = [&](Dim k) SPINEL_LAMBDA { return k < depth ? load(tag<float>, from + k * stride, columns) : splat(0.f); };
+    const auto row_at = [&](Dim k) SPINEL_LAMBDA {
+        return k < depth ? load(tag<float>, from + k * stride, columns) : splat(0.f);
+    };
     for (Dim first = 0; first < depth; first += per_step) {
         auto *target = const_cast<uint8_t *>(to.data) + first / per_step * to.step;
         for (Dim k = first; k < first + per_step; k += 2, target += to.row)
@@ -228,17 +268,24 @@ template <int Pieces> void split_panel_into(const float *from, Dim stride, Dim d
     splitter.report(magnitudes);
 }
 
-void split_rows(const float *from, Dim stride, Dim rows, Dim depth, const TileProduct::Side &to, Magnitudes &magnitudes) {
-    with_constant<1, 2, 3>(to.pieces, [&](auto pieces) SPINEL_LAMBDA { split_rows_into<pieces()>(from, stride, rows, depth, to, magnitudes); });
+void split_rows(const float *from, Dim stride, Dim rows, Dim depth, const TileProduct::Side &to,
+                Magnitudes &magnitudes) {
+    with_constant<1, 2, 3>(to.pieces, [&](auto pieces) SPINEL_LAMBDA {
+        split_rows_into<pieces()>(from, stride, rows, depth, to, magnitudes);
+    });
 }
 
-void split_panel(const float *from, Dim stride, Dim depth, Dim columns, const TileProduct::Side &to, Magnitudes &magnitudes) {
-    with_constant<1, 2, 3>(to.pieces, [&](auto pieces) SPINEL_LAMBDA { split_panel_into<pieces()>(from, stride, depth, columns, to, magnitudes); });
+void split_panel(const float *from, Dim stride, Dim depth, Dim columns, const TileProduct::Side &to,
+                 Magnitudes &magnitudes) {
+    with_constant<1, 2, 3>(to.pieces, [&](auto pieces) SPINEL_LAMBDA {
+        split_panel_into<pieces()>(from, stride, depth, columns, to, magnitudes);
+    });
 }
 
 } // namespace
 
-const PackKernels pack_kernels{transpose, interleave, decode_words, widen, flip_signs, split_rows, split_panel};
+const PackKernels pack_kernels{transpose,      interleave, decode_words, widen,
+                               widen_adjacent, flip_signs, split_rows,   split_panel};
 
 } // namespace spinel::cpu::SPINEL_TARGET
 HWY_AFTER_NAMESPACE();

@@ -26,8 +26,22 @@ struct Quads {
     using Word = int32_t;
     static constexpr int spare = 0;
     SPINEL_INLINE static I32 multiply_add(I32 a, I32 b, I32 sum) {
-        if constexpr (lanes == 16) asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
-        else asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sum.raw) : "x"(a.raw), "x"(b.raw));
+        if constexpr (lanes == 16)
+            asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
+        else
+            asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sum.raw) : "x"(a.raw), "x"(b.raw));
+        return sum;
+    }
+};
+#endif
+
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+// AVX512-BF16, which the caller checks for.
+struct Bf16Pairs {
+    using Word = float;
+    static constexpr int spare = 0;
+    SPINEL_INLINE static F32 multiply_add(F32 a, F32 b, F32 sum) {
+        asm("vdpbf16ps %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
         return sum;
     }
 };
@@ -40,59 +54,75 @@ template <class Arithmetic> constexpr int rows_for(int vectors) {
 
 // `tiles` tiles, one below the other. `last` is the number of columns in the last vector.
 template <class Arithmetic, int Rows, int Vectors, bool Partial, class T = typename Arithmetic::Word>
-void outer_tiles(const Product<T> &product, const T *a_tile, const T *b_tile, T *c, const T *bias, Dim last, Dim tiles) {
+void outer_tiles(const Product<T> &product, const T *a_tile, const T *b_tile, T *c, const T *bias, Dim last,
+                 Dim tiles) {
     constexpr Dim width = lanes_of<T>;
-    const Dim a_row = product.a_row, a_depth = product.a_depth, b_depth = product.b.depth_stride, b_panel = product.b.panel_stride;
+    const Dim a_row = product.a_row, a_depth = product.a_depth, b_depth = product.b.depth_stride,
+              b_panel = product.b.panel_stride;
     for (; tiles > 0; --tiles, a_tile += Rows * a_row) {
         Vec<T> sums[Rows][Vectors];
-        SPINEL_UNROLL for (int i = 0; i < Rows; ++i) SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) sums[i][j] = splat<T>(0);
+        SPINEL_UNROLL for (int i = 0; i < Rows; ++i) SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) sums[i][j] =
+            splat<T>(0);
         const T *a = a_tile, *b = b_tile;
         for (Dim left = product.k; left > 0; --left, a += a_depth, b += b_depth) {
             Vec<T> columns[Vectors];
-            SPINEL_UNROLL for (int j = 0; j < Vectors; ++j)
-                columns[j] = Partial && j == Vectors - 1 ? hn::LoadN(tag<T>, b + j * b_panel, last) : hn::LoadU(tag<T>, b + j * b_panel);
+            SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) columns[j] = Partial && j == Vectors - 1
+                                                                             ? hn::LoadN(tag<T>, b + j * b_panel, last)
+                                                                             : hn::LoadU(tag<T>, b + j * b_panel);
             SPINEL_UNROLL for (int i = 0; i < Rows; ++i) {
                 const Vec<T> row = splat(a[i * a_row]);
-                SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) sums[i][j] = Arithmetic::multiply_add(row, columns[j], sums[i][j]);
+                SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) sums[i][j] =
+                    Arithmetic::multiply_add(row, columns[j], sums[i][j]);
             }
         }
 
         const Dim c_row = product.c_row;
         const auto each = [&](auto &&visit) SPINEL_LAMBDA {
-            SPINEL_UNROLL for (int i = 0; i < Rows; ++i) SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) visit(sums[i][j], i * c_row + j * width, j);
+            SPINEL_UNROLL for (int i = 0; i < Rows; ++i) SPINEL_UNROLL for (int j = 0; j < Vectors; ++j)
+                visit(sums[i][j], i * c_row + j * width, j);
         };
         const auto read = [&](const T *from, int j) SPINEL_LAMBDA {
             return Partial && j == Vectors - 1 ? hn::LoadN(tag<T>, from, last) : hn::LoadU(tag<T>, from);
         };
         if constexpr (std::is_integral_v<T>) {
-            if (product.beta) each([&](Vec<T> &sum, Dim at, int j) SPINEL_LAMBDA { sum = sum + read(c + at, j); });
+            if (product.finish.beta)
+                each([&](Vec<T> &sum, Dim at, int j) SPINEL_LAMBDA { sum = sum + read(c + at, j); });
         } else {
-            if (const T alpha = product.alpha; alpha != 1) each([&](Vec<T> &sum, Dim, int) SPINEL_LAMBDA { sum = sum * splat(alpha); });
-            if (const T beta = product.beta; beta != 0)
-                each([&](Vec<T> &sum, Dim at, int j) SPINEL_LAMBDA { sum = hn::MulAdd(read(c + at, j), splat(beta), sum); });
+            if (const T alpha = product.finish.alpha; alpha != 1)
+                each([&](Vec<T> &sum, Dim, int) SPINEL_LAMBDA { sum = sum * splat(alpha); });
+            if (const T beta = product.finish.beta; beta != 0)
+                each([&](Vec<T> &sum, Dim at, int j)
+                         SPINEL_LAMBDA { sum = hn::MulAdd(read(c + at, j), splat(beta), sum); });
             if (bias) each([&](Vec<T> &sum, Dim, int j) SPINEL_LAMBDA { sum = sum + read(bias + j * width, j); });
-            if (product.clamped)
-                each([&](Vec<T> &sum, Dim, int) SPINEL_LAMBDA { sum = at_most(at_least(sum, splat(product.low)), splat(product.high)); });
+            if (product.finish.clamped)
+                each([&](Vec<T> &sum, Dim, int) SPINEL_LAMBDA {
+                    sum = at_most(at_least(sum, splat(product.finish.low)), splat(product.finish.high));
+                });
         }
         each([&](Vec<T> &sum, Dim at, int j) SPINEL_LAMBDA {
-            Partial && j == Vectors - 1 ? hn::StoreN(sum, tag<T>, c + at, last) : hn::StoreU(sum, tag<T>, c + at);
+            Partial &&j == Vectors - 1 ? hn::StoreN(sum, tag<T>, c + at, last) : hn::StoreU(sum, tag<T>, c + at);
         });
         c += Rows * c_row;
     }
 }
 
 // Indexed by whether the last vector is partial, then by vectors and rows, each less one.
-template <class Arithmetic> constexpr auto outer_table = [] {
-    std::array<std::array<std::array<decltype(&outer_tiles<Arithmetic, 1, 1, false>), most_rows>, most_vectors>, 2> table{};
+template <class Arithmetic>
+constexpr auto outer_table = [] {
+    std::array<std::array<std::array<decltype(&outer_tiles<Arithmetic, 1, 1, false>), most_rows>, most_vectors>, 2>
+        table{};
     [&]<int... Index>(std::integer_sequence<int, Index...>) {
-        ([&] {
-            constexpr int vectors = Index / most_rows + 1, rows = Index % most_rows + 1;
-            if constexpr (rows <= rows_for<Arithmetic>(vectors)) {
-                table[0][vectors - 1][rows - 1] = outer_tiles<Arithmetic, rows, vectors, false>;
-                // Integer operands are always padded.
-                table[1][vectors - 1][rows - 1] = outer_tiles<Arithmetic, rows, vectors, !std::is_integral_v<typename Arithmetic::Word>>;
-            }
-        }(), ...);
+        (
+            [&] {
+                constexpr int vectors = Index / most_rows + 1, rows = Index % most_rows + 1;
+                if constexpr (rows <= rows_for<Arithmetic>(vectors)) {
+                    table[0][vectors - 1][rows - 1] = outer_tiles<Arithmetic, rows, vectors, false>;
+                    // Integer operands are always padded.
+                    table[1][vectors - 1][rows - 1] =
+                        outer_tiles<Arithmetic, rows, vectors, !std::is_integral_v<typename Arithmetic::Word>>;
+                }
+            }(),
+            ...);
     }(std::make_integer_sequence<int, most_rows * most_vectors>());
     return table;
 }();
@@ -107,14 +137,17 @@ template <class Arithmetic, class T = typename Arithmetic::Word> void outer(cons
         for (Dim panel = 0, vectors = 0; panel < panels; panel += vectors) {
             // A lone vector runs at half speed, so the last two tiles share their columns more evenly.
             const Dim left = panels - panel, column = panel * width;
-            vectors = left == most_vectors + 1 && most_vectors > 2 ? most_vectors - 1 : std::min<Dim>(left, most_vectors);
+            vectors =
+                left == most_vectors + 1 && most_vectors > 2 ? most_vectors - 1 : std::min<Dim>(left, most_vectors);
             const Dim last = std::min(width, product.n - column - (vectors - 1) * width);
             const auto &kernels = outer_table<Arithmetic>[last < width][vectors - 1];
             const Dim height = vectors == most_vectors ? wide : tall;
-            Dim tiles = vectors == most_vectors ? product.m / wide : product.m / tall, rest = product.m - tiles * height, row = 0;
+            Dim tiles = vectors == most_vectors ? product.m / wide : product.m / tall,
+                rest = product.m - tiles * height, row = 0;
             const auto run = [&](Dim rows, Dim count) SPINEL_LAMBDA {
-                kernels[rows - 1](product, a + row * product.a_row, b + panel * product.b.panel_stride, c + row * product.c_row + column,
-                                  product.bias ? product.bias + column : nullptr, last, count);
+                kernels[rows - 1](product, a + row * product.a_row, b + panel * product.b.panel_stride,
+                                  c + row * product.c_row + column,
+                                  product.finish.bias ? product.finish.bias + column : nullptr, last, count);
                 row += rows * count;
             };
             // Likewise for a last tile of few rows.
@@ -132,10 +165,13 @@ SPINEL_INLINE auto sum_lanes(F32 a, F32 b, F32 c, F32 d) {
     const auto cd = bits_as<double>(hn::InterleaveLower(tag<float>, c, d) + hn::InterleaveUpper(tag<float>, c, d));
     const auto halve = [](auto self, auto blocks) SPINEL_LAMBDA {
         const hn::DFromV<decltype(blocks)> d;
-        if constexpr (hn::MaxLanes(d) == 4) return blocks;
-        else return self(self, hn::LowerHalf(blocks) + hn::UpperHalf(hn::Half<decltype(d)>(), blocks));
+        if constexpr (hn::MaxLanes(d) == 4)
+            return blocks;
+        else
+            return self(self, hn::LowerHalf(blocks) + hn::UpperHalf(hn::Half<decltype(d)>(), blocks));
     };
-    return halve(halve, bits_as<float>(hn::InterleaveLower(tag<double>, ab, cd)) + bits_as<float>(hn::InterleaveUpper(tag<double>, ab, cd)));
+    return halve(halve, bits_as<float>(hn::InterleaveLower(tag<double>, ab, cd))
+                            + bits_as<float>(hn::InterleaveUpper(tag<double>, ab, cd)));
 }
 
 constexpr int dot_columns = 4, dot_rows = registers == 32 ? 6 : 3;
@@ -144,7 +180,8 @@ template <DataType Type, int Rows, int Columns>
 void dot_tile(const Product<float> &product, const float *a, const Code<Type> *b, float *c, const float *bias) {
     const Dim a_row = product.a_row, b_column = product.b.panel_stride, depth = product.k;
     F32 sums[Rows][dot_columns];
-    SPINEL_UNROLL for (int i = 0; i < Rows; ++i) SPINEL_UNROLL for (int j = 0; j < dot_columns; ++j) sums[i][j] = splat(0.f);
+    SPINEL_UNROLL for (int i = 0; i < Rows; ++i) SPINEL_UNROLL for (int j = 0; j < dot_columns; ++j) sums[i][j] =
+        splat(0.f);
     const auto step = [&](Dim count) SPINEL_LAMBDA {
         F32 rows[Rows];
         SPINEL_UNROLL for (int i = 0; i < Rows; ++i) rows[i] = load(tag<float>, a + i * a_row, count);
@@ -158,10 +195,11 @@ void dot_tile(const Product<float> &product, const float *a, const Code<Type> *b
 
     constexpr hn::FixedTag<float, dot_columns> d;
     SPINEL_UNROLL for (int i = 0; i < Rows; ++i, c += product.c_row) {
-        auto sum = sum_lanes(sums[i][0], sums[i][1], sums[i][2], sums[i][3]) * hn::Set(d, product.alpha);
-        if (product.beta != 0) sum = hn::MulAdd(load(d, c, Columns), hn::Set(d, product.beta), sum);
+        auto sum = sum_lanes(sums[i][0], sums[i][1], sums[i][2], sums[i][3]) * hn::Set(d, product.finish.alpha);
+        if (product.finish.beta != 0) sum = hn::MulAdd(load(d, c, Columns), hn::Set(d, product.finish.beta), sum);
         if (bias) sum = sum + load(d, bias, Columns);
-        if (product.clamped) sum = at_most(at_least(sum, hn::Set(d, product.low)), hn::Set(d, product.high));
+        if (product.finish.clamped)
+            sum = at_most(at_least(sum, hn::Set(d, product.finish.low)), hn::Set(d, product.finish.high));
         store(sum, d, c, Columns);
     }
 }
@@ -175,9 +213,11 @@ template <DataType Type> void dot_typed(const Product<float> &product) {
         const auto *b = reinterpret_cast<const Code<Type> *>(product.b.data) + item * product.b_batch;
         float *c = product.c + item * product.c_batch;
         const auto one_tile = [&](Dim row, Dim column) SPINEL_LAMBDA {
-            const Dim rows = std::min<Dim>(dot_rows, product.m - row), columns = std::min<Dim>(dot_columns, product.n - column);
-            table[(rows - 1) * dot_columns + columns - 1](product, a + row * product.a_row, b + column * product.b.panel_stride,
-                                                          c + row * product.c_row + column, product.bias ? product.bias + column : nullptr);
+            const Dim rows = std::min<Dim>(dot_rows, product.m - row),
+                      columns = std::min<Dim>(dot_columns, product.n - column);
+            table[(rows - 1) * dot_columns + columns - 1](
+                product, a + row * product.a_row, b + column * product.b.panel_stride, c + row * product.c_row + column,
+                product.finish.bias ? product.finish.bias + column : nullptr);
         };
         // The larger side passes once.
         if (product.m > product.n) {
@@ -191,14 +231,22 @@ template <DataType Type> void dot_typed(const Product<float> &product) {
 }
 
 void dot(const Product<float> &product, DataType type) {
-    with_constant<dnnl_f32, dnnl_bf16, dnnl_f16>(type, [&](auto constant) SPINEL_LAMBDA { dot_typed<constant()>(product); });
+    with_constant<dnnl_f32, dnnl_bf16, dnnl_f16>(type,
+                                                 [&](auto constant) SPINEL_LAMBDA { dot_typed<constant()>(product); });
 }
 
 } // namespace
 
-const ProductKernels product_kernels{outer<Floats<float>>, outer<Floats<double>>, outer<Pairs>,
+const ProductKernels product_kernels{outer<Floats<float>>,
+                                     outer<Floats<double>>,
+                                     outer<Pairs>,
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
                                      outer<Quads>,
+#else
+                                     nullptr,
+#endif
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+                                     outer<Bf16Pairs>,
 #else
                                      nullptr,
 #endif

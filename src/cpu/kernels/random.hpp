@@ -34,23 +34,27 @@ SPINEL_INLINE float round_with_noise(float value, uint32_t noise, DataType type)
     const TypeTraits &target = traits(type);
     const uint32_t dropped = (1U << (24 - target.precision)) - 1;
     const auto rounded = std::bit_cast<float>((std::bit_cast<uint32_t>(value) + (noise & dropped)) & ~dropped);
-    return std::abs(rounded) < target.least_normal ? 0 : std::clamp(rounded, float(target.lowest), float(target.highest));
+    return std::abs(rounded) < target.least_normal ? 0
+                                                   : std::clamp(rounded, float(target.lowest), float(target.highest));
 }
 
 template <class T>
-void random_row(Op op, RandomKey key, const Dim *positions, DataType type, const Values<T> &argument, Dim columns, T *result) {
+void random_row(Op op, RandomKey key, const Dim *positions, DataType type, const Values<T> &argument, Dim columns,
+                T *result) {
     // Rounding shares one draw among four elements of 16 bits, or two narrower ones.
     const int sharing = op == Op::random_above ? 0 : bits_of(type) == 16 ? 2 : 1, noise_bits = 32 >> sharing;
     for (Dim column = 0; column < columns; column += lanes) {
         const Dim count = std::min(lanes, columns - column);
         uint32_t low[lanes]{}, high[lanes]{}, draws[lanes];
-        for (Dim i = 0; i < count; ++i) low[i] = uint32_t(positions[column + i]) >> sharing, high[i] = positions[column + i] >> 32;
+        for (Dim i = 0; i < count; ++i)
+            low[i] = uint32_t(positions[column + i]) >> sharing, high[i] = positions[column + i] >> 32;
         hn::StoreU(philox(key, hn::LoadU(tag<uint32_t>, low), hn::LoadU(tag<uint32_t>, high)), tag<uint32_t>, draws);
         for (Dim i = 0; i < count; ++i) {
             const T value = argument.data[(column + i) * argument.step];
             const uint64_t share = draws[i] >> (positions[column + i] & ((1 << sharing) - 1)) * noise_bits;
-            result[column + i] = op == Op::random_above ? T(draws[i] > 0xffffffffU * double(value))
-                                                        : T(round_with_noise(float(value), share & ((1ULL << noise_bits) - 1), type));
+            result[column + i] = op == Op::random_above
+                                     ? T(draws[i] > 0xffffffffU * double(value))
+                                     : T(round_with_noise(float(value), share & ((1ULL << noise_bits) - 1), type));
         }
     }
 }

@@ -44,12 +44,16 @@ template <class D> SPINEL_INLINE void store(hn::Vec<D> vector, D d, hn::TFromD<D
 
 // max and min that return x where it is NaN.
 template <class V> SPINEL_INLINE V at_least(V x, V low) {
-    if constexpr (HWY_ARCH_X86) return hn::Max(low, x);
-    else return hn::IfThenElse(hn::Lt(x, low), low, x);
+    if constexpr (HWY_ARCH_X86)
+        return hn::Max(low, x);
+    else
+        return hn::IfThenElse(hn::Lt(x, low), low, x);
 }
 template <class V> SPINEL_INLINE V at_most(V x, V high) {
-    if constexpr (HWY_ARCH_X86) return hn::Min(high, x);
-    else return hn::IfThenElse(hn::Gt(x, high), high, x);
+    if constexpr (HWY_ARCH_X86)
+        return hn::Min(high, x);
+    else
+        return hn::IfThenElse(hn::Gt(x, high), high, x);
 }
 
 // Calls `body` with the one of `Choices` that equals `value`, as a compile-time constant.

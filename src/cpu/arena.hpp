@@ -1,0 +1,36 @@
+// Host memory: aligned buffers, and each thread's stack of working memory.
+#pragma once
+
+#include <cstdlib>
+#include <memory>
+
+#include "core/util.hpp"
+
+namespace spinel::cpu {
+
+struct Free {
+    void operator()(void *buffer) const { std::free(buffer); }
+};
+using Buffer = std::unique_ptr<std::byte, Free>;
+
+// Aligned to a cache line. Large buffers lie on huge pages where the system offers them.
+Buffer allocate_buffer(size_t bytes);
+
+// Uninitialized memory that lasts until the frame ends. Only a thread's latest frame may take more.
+class Frame {
+public:
+    Frame();
+    Frame(const Frame &) = delete;
+    ~Frame();
+
+    template <class T> T *take(Dim count) { return static_cast<T *>(take_bytes(count * Dim(sizeof(T)))); }
+    void *take_bytes(Dim bytes);
+
+private:
+    struct Arena;
+    Arena &arena_;
+    Dim used_;
+    std::vector<Buffer> overflow_;
+};
+
+} // namespace spinel::cpu

@@ -1,0 +1,115 @@
+#include "cpu/contract/direct.hpp"
+
+#include "cpu/contract/split.hpp"
+#include "cpu/contract/strategy.hpp"
+
+namespace spinel::cpu {
+namespace {
+
+struct Place {
+    int buffer;
+    Dim offset, batch;
+
+    explicit Place(const Operand &operand)
+        : buffer(operand.buffer),
+          offset(operand.layout.offset),
+          batch(operand.layout.axes.size() > 2 ? operand.layout.axes[0].stride : 0) {}
+    float *in(void *const *buffers) const { return static_cast<float *>(buffers[buffer]) + offset; }
+};
+
+class Direct final : public Routine {
+public:
+    Direct(const Contract &step, const Peeled &peeled, bool dots)
+        : a_(step.a.values),
+          b_(step.b.values),
+          c_(step.epilogue.outputs[0].target),
+          bias_(peeled.bias),
+          dots_(dots),
+          use_(kernels()) {
+        const Operand &a = step.a.values, &b = step.b.values;
+        const Dim panel_stride = row_axis(b).stride * (!dots && row_axis(b).affine() ? use_.lanes : 1);
+        shape_ = {step.m,
+                  step.n,
+                  step.k,
+                  nullptr,
+                  row_axis(a).stride,
+                  column_axis(a).stride,
+                  {nullptr, column_axis(b).stride, panel_stride},
+                  nullptr,
+                  row_axis(step.epilogue.outputs[0].target).stride,
+                  peeled.finish,
+                  step.batch.empty() ? 1 : step.batch[0],
+                  a_.batch,
+                  b_.batch,
+                  c_.batch};
+        nanoseconds_ = product_nanoseconds(double(shape_.batch), double(step.m), step.n, double(step.k));
+    }
+
+    const char *name() const override { return dots_ ? "direct_dot" : "direct"; }
+
+    void run(void *const *buffers, const Threads &threads) const override {
+        Product<float> whole = shape_;
+        whole.a = a_.in(buffers), whole.b.data = b_.in(buffers), whole.c = c_.in(buffers);
+        if (bias_.buffer >= 0) whole.finish.bias = bias_.in(buffers);
+        const Team team(threads, nanoseconds_);
+        if (team.size() == 1) return multiply(whole);
+
+        const Split split(whole.batch, whole.m, whole.n, team.size());
+        const Dim groups = split.parts() > 1 ? whole.batch : std::min<Dim>(whole.batch, team.size());
+        team.for_each(groups * split.parts(), [this, whole, split, groups](Dim task) {
+            const Range items = Range{0, whole.batch}.share(task / split.parts(), groups);
+            const Range rows = split.rows(whole.m, task % split.parts()),
+                        columns = split.columns(whole.n, task % split.parts());
+            Product<float> part = whole;
+            part.batch = items.size(), part.m = rows.size(), part.n = columns.size();
+            part.a += items.begin * part.a_batch + rows.begin * part.a_row;
+            part.b.data = part.b.at(0, dots_ ? columns.begin : columns.begin / use_.lanes) + items.begin * part.b_batch;
+            part.c += items.begin * part.c_batch + rows.begin * part.c_row + columns.begin;
+            if (part.finish.bias) part.finish.bias += columns.begin;
+            multiply(part);
+        });
+    }
+
+private:
+    void multiply(const Product<float> &product) const {
+        dots_ ? use_.product.dot(product, dnnl_f32) : use_.product.f32(product);
+    }
+
+    Place a_, b_, c_, bias_;
+    bool dots_;
+    const Kernels &use_;
+    Product<float> shape_;
+    double nanoseconds_;
+};
+
+} // namespace
+
+std::unique_ptr<Routine> direct_product(const Contract &step, const Peeled &peeled) {
+    const Operand &a = step.a.values, &b = step.b.values;
+    const auto affine = [](const Operand &operand) { return std::ranges::all_of(operand.layout.axes, &Axis::affine); };
+    if (!peeled.complete || a.type != dnnl_f32 || b.type != dnnl_f32 || is_quantized(step.a) || is_quantized(step.b)
+        || step.batch.size() > 1 || !affine(a) || !affine(step.epilogue.outputs[0].target))
+        return nullptr;
+    if (!step.batch.empty() && (!b.layout.axes[0].affine() || (peeled.bias && !peeled.bias.layout.axes[0].is(0))))
+        return nullptr;
+
+    // A span counts the gaps between rows, which would crowd some of the cache's sets.
+    const Dim room = processor().l2_bytes / 2 / Dim(sizeof(float));
+    const auto fits = [&](Dim rows, Dim stride) { return stride <= room / rows; };
+    const bool in_panels = lies_in_panels(b), along_k = affine(b) && column_axis(b).is(1);
+    if (dots_are_faster(step.m, step.n, step.k, along_k)) {
+        const bool suits =
+            along_k && column_axis(a).is(1) && fits(std::min(step.m, step.n), 4 * step.k) && step.k <= 4096;
+        return suits ? std::make_unique<Direct>(step, peeled, true) : nullptr;
+    }
+    const bool b_fits =
+        in_panels ? fits(step.k, step.n)
+                  : affine(b) && row_axis(b).is(1) && fits(step.k, std::max(column_axis(b).stride, widest_vector));
+    const bool a_fits = column_axis(a).is(1)
+                            ? step.n <= widest_tile || fits(step.m, 2 * step.k)
+                            : fits(step.k, 4 * column_axis(a).stride) && fits(step.m, row_axis(a).stride);
+    const bool c_fits = step.n <= widest_tile || fits(step.m, step.n);
+    return b_fits && a_fits && c_fits && step.k <= 2048 ? std::make_unique<Direct>(step, peeled, false) : nullptr;
+}
+
+} // namespace spinel::cpu

@@ -1,0 +1,221 @@
+// Strategies that multiply in floating point.
+#include "cpu/contract/strategy.hpp"
+
+namespace spinel::cpu {
+namespace {
+
+// Whether the kernels can decode the side from words: no word may span two segments, and zero points go with integers.
+bool is_decodable(const Contract::Side &side) {
+    const DataType type = side.values.type;
+    return bits_of(type) < 32 && segment_of(side) % per_word(type) == 0 && (is_integer(type) || !side.zero_point);
+}
+
+bool has_adjacent_columns(const Contract &step) { return row_axis(step.b.values).is(1); }
+
+// Each row of the weights is a stream for the prefetcher to follow, so few rows are read at a time.
+constexpr Dim streams = 8;
+
+// Outer products of f32 or f64. It converts whatever does not have that type.
+template <class T> class Outer final : public Strategy {
+public:
+    explicit Outer(const Contract &step) {
+        const Operand &b = step.b.values;
+        const bool as_is = std::is_same_v<T, float> && b.type == dnnl_f32 && !is_quantized(step.b);
+        const Dim budget = processor().l2_bytes / 2 / Dim(sizeof(T));
+        name = "outer", sums_type = type_of<T>, finishes = std::is_same_v<T, float>, speed = finishes ? 1 : 0.5;
+        if (!column_axis(step.a.values).is(1)) strip = 48;
+        if (as_is && has_adjacent_columns(step) && column_axis(b).affine() && step.m <= few_rows) {
+            source_ = Source::in_place;
+            choose_blocks(step, step.n < 4 * widest_tile ? 256 : streams, streams * 4096);
+            return;
+        }
+        if (as_is && (has_adjacent_columns(step) || column_axis(b).is(1) || lies_in_panels(b))) source_ = Source::words;
+        if (finishes && is_decodable(step.b)) source_ = Source::decoded, segment = segment_of(step.b);
+        choose_blocks(step, step.k <= 1024 && lies_in_panels(b) ? 1024 : 512, budget);
+        // Panels far apart may fall on the same sets of the cache.
+        borrows_ = source_ == Source::decoded || block_depth >= step.k || step.m <= 4 * strip;
+        if (as_is && lies_in_panels(b) && step.m <= strip) choose_blocks(step, step.m <= 8 ? 8192 : 1024, budget);
+    }
+
+    void multiply(const ProductBlock &block) const override {
+        const Panels<const T> b = panels(block);
+        block.for_each_strip([&](Range rows, const Sums &sums, Frame &frame) {
+            const Array<const T> a = rows_of<T>(block.a, rows, block.k, frame);
+            Product<T> product{
+                rows.size(), block.n.size(), block.k.size(), a.data, a.stride, 1, b, static_cast<T *>(sums.data),
+                sums.stride};
+            if constexpr (std::is_same_v<T, float>)
+                product.finish = sums.finish, kernels().product.f32(product);
+            else
+                product.finish.beta = sums.finish.beta, kernels().product.f64(product);
+        });
+    }
+
+private:
+    enum class Source { in_place, words, decoded, anything };
+
+    Panels<const T> panels(const ProductBlock &block) const {
+        const View &values = block.b.values;
+        if (source_ == Source::in_place)
+            return {values.at<T>(block.n.begin, block.k.begin), values.columns->stride, kernels().lanes};
+        if (source_ == Source::anything) return dequantized_panels<T>(block.b, block.n, block.k, block.frame);
+        if (source_ == Source::words)
+            return panels_of_words(values, block.n, block.k, borrows_, block.frame).template as<const T>();
+        const Dim step = per_word(values.type), words = ceil_div(block.k.size(), step);
+        const Words decoded = new_panels(block.n.size(), words * step, block.frame);
+        Frame frame;
+        kernels().pack.decode(values.type, panels_of_words(values, block.n, block.k, true, frame), words,
+                              block.n.size(), dequantization_of(block.b, block.n, block.k, segment, frame), dnnl_f32,
+                              decoded);
+        return decoded.as<const T>();
+    }
+
+    Source source_ = Source::anything;
+    bool borrows_ = true;
+};
+
+// Outer products of pairs of bf16.
+class Bf16Pairs final : public Strategy {
+public:
+    explicit Bf16Pairs(const Contract &step) {
+        name = "bf16", finishes = true, speed = 2, segment = segment_of(step.b);
+        if (!column_axis(step.a.values).is(1)) strip = 48;
+        const bool streamed = step.m <= strip && lies_in_panels(step.b.values) && step.b.values.type == dnnl_bf16;
+        choose_blocks(step, streamed ? 8192 : 1024, processor().l2_bytes / 4);
+        borrows_ = block_depth >= step.k || step.m <= 4 * strip;
+    }
+
+    void multiply(const ProductBlock &block) const override {
+        const View &values = block.b.values;
+        const bool as_is = values.type == dnnl_bf16 && !block.b.quantized();
+        Words b = panels_of_words(values, block.n, block.k, borrows_ || !as_is, block.frame);
+        if (!as_is) {
+            const Dim step = per_word(values.type), words = ceil_div(block.k.size(), step);
+            const Words decoded = new_panels(block.n.size(), words * step / 2, block.frame);
+            kernels().pack.decode(values.type, b, words, block.n.size(),
+                                  dequantization_of(block.b, block.n, block.k, segment, block.frame), dnnl_bf16,
+                                  decoded);
+            b = decoded;
+        }
+        block.for_each_strip([&](Range rows, const Sums &sums, Frame &frame) {
+            const Array<uint32_t> a = rows_of_words(block.a.values, dnnl_bf16, rows, block.k, true, frame);
+            kernels().product.bf16({rows.size(), block.n.size(), ceil_div(block.k.size(), 2),
+                                    reinterpret_cast<const float *>(a.data), a.stride, 1, b.as<const float>(),
+                                    static_cast<float *>(sums.data), sums.stride, sums.finish});
+        });
+    }
+
+private:
+    bool borrows_;
+};
+
+// Dot products, for few rows by weights that lie along K, and for few columns.
+class Dot final : public Strategy {
+public:
+    Dot(const Contract &step, bool in_place) : in_place_(in_place) {
+        name = "dot", finishes = true, strip = 48;
+        choose_blocks(step, std::min(step.m, step.n) <= 2 ? 8192 : 2048, processor().l2_bytes / 8);
+    }
+
+    void multiply(const ProductBlock &block) const override {
+        const View &values = block.b.values;
+        const DataType type = in_place_ ? values.type : dnnl_f32;
+        const void *first =
+            static_cast<uint8_t *>(values.data) + bytes_of(values.type, values.offset(block.n.begin, block.k.begin));
+        const Array<const float> b = in_place_ ? Array{static_cast<const float *>(first), values.rows->stride}
+                                               : rows_of<float>(block.b, block.n, block.k, block.frame);
+        block.for_each_strip([&](Range rows, const Sums &sums, Frame &frame) {
+            const Array<const float> a = rows_of<float>(block.a, rows, block.k, frame);
+            kernels().product.dot({rows.size(),
+                                   block.n.size(),
+                                   block.k.size(),
+                                   a.data,
+                                   a.stride,
+                                   1,
+                                   {b.data, 1, b.stride},
+                                   static_cast<float *>(sums.data),
+                                   sums.stride,
+                                   sums.finish},
+                                  type);
+        });
+    }
+
+private:
+    bool in_place_;
+};
+
+// Few rows by narrow weights, which are decoded in registers.
+class Decoding final : public Strategy {
+public:
+    explicit Decoding(const Contract &step) {
+        name = "decode", segment = segment_of(step.b);
+        const Dim step_size = per_word(step.b.values.type), l1_words = processor().l1_bytes / 8;
+        if (lies_in_panels(step.b.values))
+            choose_blocks(step, 8192, 1 << 20);
+        else if (has_adjacent_columns(step) && step.n >= 4 * widest_tile)
+            choose_blocks(step, 2 * streams * step_size, 4 * l1_words * step_size);
+        else
+            choose_blocks(step, 256 * step_size, l1_words * step_size);
+    }
+
+    void multiply(const ProductBlock &block) const override {
+        const DataType type = block.b.values.type;
+        const Words b = panels_of_words(block.b.values, block.n, block.k, true, block.frame);
+        const Dequantization steps = dequantization_of(block.b, block.n, block.k, segment, block.frame);
+        block.for_each_strip([&](Range rows, const Sums &sums, Frame &frame) {
+            const Array<const float> a = rows_of<float>(block.a, rows, block.k, frame, per_word(type));
+            kernels().decode.multiply({rows.size(), block.n.size(), ceil_div(block.k.size(), per_word(type)), a.data,
+                                       a.stride, type, b, steps, static_cast<float *>(sums.data), sums.stride,
+                                       sums.accumulate()});
+        });
+    }
+};
+
+} // namespace
+
+// In cycles. A dot product ends with a sum over its lanes, and an outer product wastes the lanes past the last column.
+bool dots_are_faster(Dim m, Dim n, Dim k, bool adjacent_along_k) {
+    const Dim lanes = kernels().lanes;
+    const double transposing = 3. * double(round_up(n, lanes)) * double(k) / double(lanes);
+    const double dots = double(m) * double(n) * (0.58 * double(ceil_div(k, lanes)) + 2);
+    const double outers = 0.5 * double(m) * double(k) * std::max(double(ceil_div(n, lanes)), 1.25);
+    return adjacent_along_k ? dots < outers + transposing : dots + transposing < outers;
+}
+
+std::unique_ptr<Strategy> dot_strategy(const Contract &step) {
+    const Operand &b = step.b.values;
+    const bool in_place = one_of(b.type, dnnl_f32, dnnl_bf16, dnnl_f16) && !is_quantized(step.b) && column_axis(b).is(1)
+                          && row_axis(b).affine();
+    const bool pairs_are_faster = processor().bf16 && step.a.values.type == dnnl_bf16 && b.type == dnnl_bf16
+                                  && step.m > few_rows / 2 && step.n > few_rows / 2;
+    return !pairs_are_faster && dots_are_faster(step.m, step.n, step.k, in_place)
+               ? std::make_unique<Dot>(step, in_place)
+               : nullptr;
+}
+
+// Scaled weights may be rounded to the type of src, as in oneDNN. Nothing else is.
+std::unique_ptr<Strategy> bf16_strategy(const Contract &step) {
+    const auto fits = [](const Operand &values) {
+        return traits(values.type).precision <= 8 && values.type != dnnl_e8m0;
+    };
+    const bool may_round = step.a.values.type == dnnl_bf16 && step.b.scale && step.b.values.type != dnnl_bf16;
+    const bool decodes = step.b.values.type != dnnl_bf16 || is_quantized(step.b);
+    const bool suits = processor().bf16 && fits(step.a.values) && !is_quantized(step.a) && fits(step.b.values)
+                       && is_decodable(step.b) && (may_round || !is_quantized(step.b))
+                       && step.m > (decodes                         ? few_rows
+                                    : lies_in_panels(step.b.values) ? 1
+                                                                    : 4);
+    return suits ? std::make_unique<Bf16Pairs>(step) : nullptr;
+}
+
+std::unique_ptr<Strategy> decoding_strategy(const Contract &step) {
+    return step.m <= few_rows && is_decodable(step.b) ? std::make_unique<Decoding>(step) : nullptr;
+}
+
+// f64 holds every sum of 8-bit products exactly.
+std::unique_ptr<Strategy> outer_strategy(const Contract &step) {
+    if (step.accumulator_type() == dnnl_f32) return std::make_unique<Outer<float>>(step);
+    return std::make_unique<Outer<double>>(step);
+}
+
+} // namespace spinel::cpu

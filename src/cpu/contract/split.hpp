@@ -1,0 +1,43 @@
+// How the output of a batch of products is shared among threads.
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+
+#include "cpu/isa.hpp"
+
+namespace spinel::cpu {
+
+struct Split {
+    Dim row_parts = 1, column_parts = 1; // of each product
+
+    // Parts as even as possible, and then as square: each reads all of its rows and columns.
+    Split(Dim batch, Dim m, Dim n, Dim threads) {
+        if (threads == 1 || batch >= 8 * threads) return;
+        const Dim parts = threads / std::gcd(batch, threads), lanes = kernels().lanes, panels = ceil_div(n, lanes);
+        constexpr Dim reading = 8; // the cost of fetching a row or column, in rows or columns of arithmetic
+        Dim least = std::numeric_limits<Dim>::max();
+        const auto consider = [&](Dim down, Dim across) {
+            const Dim cost = (ceil_div(m, down) + reading) * (ceil_div(panels, across) * lanes + reading);
+            if (cost < least) least = cost, row_parts = std::min(down, m), column_parts = std::min(across, panels);
+        };
+        for (Dim factor = 1; factor * factor <= parts; ++factor)
+            if (parts % factor == 0) consider(factor, parts / factor), consider(parts / factor, factor);
+    }
+
+    Dim parts() const { return row_parts * column_parts; }
+    Range rows(Dim m, Dim part) const {
+        return row_parts == 1 ? Range{0, m} : Range{0, m}.share(part % row_parts, row_parts);
+    }
+    Range columns(Dim n, Dim part) const {
+        return column_parts == 1 ? Range{0, n} : Range{0, n}.share(part / row_parts, column_parts, kernels().lanes);
+    }
+};
+
+// An estimate for one thread, from the multiply-adds or the bytes of the right side.
+inline double product_nanoseconds(double batch, double m, Dim n, double k, double speed = 1) {
+    const double lanes = double(kernels().lanes), vectors = double(ceil_div(n, kernels().lanes));
+    return batch * (5 + vectors * (k * std::max(m / 6, lanes / 48) / speed + m / 2));
+}
+
+} // namespace spinel::cpu

@@ -1,0 +1,61 @@
+// A way to multiply one block of a Contract. The driver cuts the blocks, shares them out and runs the epilogue.
+#pragma once
+
+#include "cpu/contract/operands.hpp"
+
+namespace spinel::cpu {
+
+// Where the sums of a strip go.
+struct Sums {
+    void *data;
+    Dim stride;
+    Finish<float> finish;
+
+    bool accumulate() const { return finish.beta != 0; }
+};
+
+struct ProductBlock {
+    using StripBody = FunctionRef<void(Range rows, const Sums &, Frame &)>;
+
+    const Matrix &a, &b;
+    Range n, k;
+    Frame &frame;
+    // Calls the body for each strip of the block's rows, with a frame that lasts for that strip.
+    FunctionRef<void(StripBody)> for_each_strip;
+};
+
+class Strategy {
+public:
+    virtual ~Strategy() = default;
+    virtual void multiply(const ProductBlock &block) const = 0;
+
+    const char *name = "";
+    DataType sums_type = dnnl_f32;
+    // Whether it applies all of a Finish and writes exactly the block. If not, it takes only beta, as 0 or 1, and
+    // needs sums padded to whole strips and to widest_tile.
+    bool finishes = false;
+    Dim strip = 24, block_columns = 0, block_depth = 0;
+    Dim segment = 0;  // that blocks along K must not cut; 0 for none
+    double speed = 1; // in multiply-adds, relative to f32
+
+protected:
+    // Near-equal blocks of at most about `depth` along K, as wide as fit in `elements`.
+    void choose_blocks(const Contract &step, Dim depth, Dim elements);
+};
+
+std::unique_ptr<const Strategy> choose_strategy(const Contract &step);
+
+// Each returns null if it does not suit the product, but the last suits any.
+std::unique_ptr<Strategy> integer_strategy(const Contract &step);
+std::unique_ptr<Strategy> dot_strategy(const Contract &step);
+std::unique_ptr<Strategy> decoding_strategy(const Contract &step);
+std::unique_ptr<Strategy> bf16_strategy(const Contract &step);
+std::unique_ptr<Strategy> outer_strategy(const Contract &step);
+
+// Up to this many rows, reading the weights takes longer than multiplying by them.
+constexpr Dim few_rows = 12;
+
+// Whether dot products beat outer products, given the share of the right side that each must rearrange first.
+bool dots_are_faster(Dim m, Dim n, Dim k, bool adjacent_along_k);
+
+} // namespace spinel::cpu

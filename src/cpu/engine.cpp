@@ -1,0 +1,109 @@
+#include "cpu/engine.hpp"
+
+#include "core/error.hpp"
+#include "cpu/arena.hpp"
+#include "cpu/contract/weights.hpp"
+#include "cpu/isa.hpp"
+#include "cpu/program.hpp"
+#include "cpu/threads/pool.hpp"
+
+namespace spinel::cpu {
+namespace {
+
+struct HostStorage final : Storage {
+    explicit HostStorage(void *borrowed) : Storage(borrowed) {}
+    explicit HostStorage(Buffer own) : Storage(own.get()), buffer(std::move(own)) {}
+    Buffer buffer;
+};
+
+void *handle_of(const StoragePtr *storage) { return storage ? (*storage)->handle() : nullptr; }
+
+// Finishes each submission before it returns.
+class HostStream : public Stream {
+public:
+    HostStream(EnginePtr engine, const Threads &threads) : Stream(std::move(engine)), threads_(threads) {}
+
+    EventPtr submit(const Submission &submission) override {
+        for (const EventPtr &event : submission.dependencies)
+            if (event) event->wait();
+        SmallArray<void *> buffers(submission.buffers.size());
+        std::ranges::transform(submission.buffers, buffers.data(), handle_of);
+        static_cast<const HostProgram &>(*submission.program).run(buffers.data(), threads_);
+        return nullptr;
+    }
+    void wait() override {}
+
+private:
+    const Threads &threads_;
+};
+
+class PoolStream final : public HostStream {
+public:
+    PoolStream(EnginePtr engine, Pool *pool)
+        : HostStream(std::move(engine), threads_),
+          pool(pool),
+          threads_(pool),
+          queue_(is_asynchronous(pool) ? std::make_shared<JobQueue>(*pool) : nullptr) {}
+
+    EventPtr submit(const Submission &submission) override {
+        if (!queue_) return HostStream::submit(submission);
+        std::vector<StoragePtr> kept;
+        std::vector<void *> buffers;
+        for (const StoragePtr *storage : submission.buffers) {
+            if (storage) kept.push_back(*storage);
+            buffers.push_back(handle_of(storage));
+        }
+        queue_->submit([program = submission.program, kept = std::move(kept),
+                        buffers = std::move(buffers)](const Threads &threads) {
+            static_cast<const HostProgram &>(*program).run(buffers.data(), threads);
+        });
+        return nullptr;
+    }
+    void wait() override {
+        if (queue_) queue_->wait();
+    }
+
+    Pool *const pool;
+
+private:
+    PoolThreads threads_;
+    std::shared_ptr<JobQueue> queue_;
+};
+
+struct HostEngine final : Engine {
+    dnnl_engine_kind_t kind() const override { return dnnl_cpu; }
+    // In-order execution is a valid order for an out-of-order stream too.
+    std::unique_ptr<Stream> create_stream(unsigned /*flags*/) override {
+        return std::make_unique<HostStream>(shared_from_this(), default_threads());
+    }
+    StoragePtr allocate(size_t bytes) override { return cpu::allocate(bytes); }
+    StoragePtr wrap(void *handle) override { return std::make_shared<HostStorage>(handle); }
+    MemoryDesc arrange_weights(const MemoryDesc &weights, const WeightsUse &use) const override {
+        return arrange_in_panels(weights, use);
+    }
+    std::shared_ptr<const Program> compile(Plan plan) const override {
+        return std::make_shared<HostProgram>(std::move(plan));
+    }
+};
+
+} // namespace
+
+HostProgram::HostProgram(Plan plan) {
+    for (Step &step : plan.steps) std::visit([&](auto &form) { compile(std::move(form), routines_); }, step);
+    name_ = std::string("spinel:") + (routines_.empty() ? "empty" : routines_[0]->name()) + ':' + kernels().name;
+}
+
+EnginePtr create_engine() { return std::make_shared<HostEngine>(); }
+
+StoragePtr allocate(size_t bytes) { return std::make_shared<HostStorage>(allocate_buffer(bytes)); }
+
+std::unique_ptr<Stream> create_pool_stream(EnginePtr engine, Pool *pool) {
+    return std::make_unique<PoolStream>(std::move(engine), pool);
+}
+
+Pool *pool_of(const Stream &stream) {
+    const auto *pool_stream = dynamic_cast<const PoolStream *>(&stream);
+    return pool_stream ? pool_stream->pool : nullptr;
+}
+
+} // namespace spinel::cpu

@@ -1,0 +1,45 @@
+// Moves rectangles between tensors of any type and layout and dense arrays of f32 or f64.
+#pragma once
+
+#include "cpu/isa.hpp"
+
+namespace spinel::cpu {
+
+// The last two axes of an operand, at one index of the others.
+struct View {
+    void *data = nullptr;
+    DataType type = dnnl_data_type_undef;
+    Dim first = 0;
+    const Axis *rows = nullptr, *columns = nullptr;
+
+    View() = default;
+    View(void *data, DataType type, Dim first, const Axis &rows, const Axis &columns)
+        : data(data), type(type), first(first), rows(&rows), columns(&columns) {}
+    // Empty for an operand with no layout.
+    View(const Operand &operand, void *const *buffers, const Dim *outer_index) {
+        const std::vector<Axis> &axes = operand.layout.axes;
+        if (axes.empty()) return;
+        *this = {operand.buffer < 0 ? nullptr : buffers[operand.buffer], operand.type, operand.layout.offset,
+                 axes.end()[-2], axes.back()};
+        for (const Axis *axis = axes.data(); axis != rows; ++axis) first += axis->offset(*outer_index++);
+    }
+
+    explicit operator bool() const { return rows; }
+    View transposed() const { return {data, type, first, *columns, *rows}; }
+    Dim offset(Dim row, Dim column) const { return first + rows->offset(row) + columns->offset(column); }
+    template <class T> T *at(Dim row, Dim column) const { return static_cast<T *>(data) + offset(row, column); }
+
+    // Whether the rectangle is an array of `element`, with adjacent columns and rows->step() between rows.
+    bool is_array(DataType element, Range row_range, Range column_range) const {
+        return type == element && (columns->step() == 1 || column_range.size() == 1)
+               && columns->in_one_run(column_range) && rows->in_one_run(row_range);
+    }
+};
+
+template <class T> void load_tile(const View &from, Range rows, Range columns, T *to, Dim stride);
+template <class T> void store_tile(const T *from, Dim stride, const View &to, Range rows, Range columns);
+
+// Copies the elements at first + offsets[i] to adjacent places, as they are.
+void gather(const void *from, DataType type, Dim first, const Dim *offsets, Dim count, void *to);
+
+} // namespace spinel::cpu

@@ -1,0 +1,103 @@
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "ops/epilogue.hpp"
+#include "ops/ops.hpp"
+#include "ops/quantization.hpp"
+
+namespace spinel::ops {
+namespace {
+
+constexpr int src_id = DNNL_ARG_SRC, weights_id = DNNL_ARG_WEIGHTS, bias_id = DNNL_ARG_BIAS, dst_id = DNNL_ARG_DST;
+
+void check_shapes(const MemoryDesc &src, const MemoryDesc &weights, const MemoryDesc &dst) {
+    const int rank = dst.rank, m = rank - 2, n = rank - 1;
+    const auto refuse_unless = [&](bool condition, const char *rule) {
+        require(condition, "src is ", extents_of(src), ", weights are ", extents_of(weights), " and dst is ",
+                extents_of(dst), "; ", rule);
+    };
+    refuse_unless(rank >= 2 && src.rank == rank && weights.rank == rank,
+                  "all three need the same number of dimensions, at least 2");
+    refuse_unless(src.dims[n] == weights.dims[m],
+                  "the last dimension of src must equal the next to last of the weights");
+    refuse_unless(src.dims[m] == dst.dims[m], "src and dst must have the same number of rows");
+    refuse_unless(weights.dims[n] == dst.dims[n], "the weights and dst must have the same number of columns");
+    for (int axis = 0; axis < m; ++axis) {
+        const Dim left = src.dims[axis], right = weights.dims[axis];
+        refuse_unless((left == right || left == 1 || right == 1) && dst.dims[axis] == (left == 1 ? right : left),
+                      "batch dimensions must be equal, or 1 in src or the weights");
+    }
+}
+
+void check(Operation &operation) {
+    check_shapes(operation.desc(src_id), operation.desc(weights_id), operation.desc(dst_id));
+    if (operation.find(bias_id)) check_broadcast(bias_id, operation.desc(bias_id), operation.desc(dst_id));
+    declare_quantization(operation,
+                         {scales_of(src_id), scales_of(weights_id), scales_of(dst_id), zero_points_of(src_id),
+                          zero_points_of(weights_id), zero_points_of(dst_id), reductions_of(src_id)});
+    declare_epilogue(operation);
+}
+
+int precision_for(dnnl_fpmath_mode_t mode) {
+    return mode == dnnl_fpmath_mode_strict ? 24 : one_of(mode, dnnl_fpmath_mode_f16, dnnl_fpmath_mode_tf32) ? 11 : 8;
+}
+
+void lower(const Operation &operation, Plan &plan) {
+    const MemoryDesc &dst = operation.desc(dst_id);
+    const int rank = dst.rank, m = rank - 2, n = rank - 1;
+    const auto side = [&](int id) {
+        return Contract::Side{operation.operand(id), parameter(operation, scales_of(id)),
+                              parameter(operation, zero_points_of(id)), parameter(operation, reductions_of(id))};
+    };
+    Contract product{Dims(dst.dims, dst.dims + m),
+                     dst.dims[m],
+                     dst.dims[n],
+                     operation.desc(src_id).dims[n],
+                     side(src_id),
+                     side(weights_id),
+                     precision_for(operation.attributes.fpmath_mode),
+                     {}};
+
+    // A scale that is the same all along K multiplies the finished sums.
+    Operand src_scale, weights_scale;
+    if (product.a.scale && product.a.scale.layout.axes[n].is(0)) std::swap(src_scale, product.a.scale);
+    if (product.b.scale && product.b.scale.layout.axes[m].is(0)) std::swap(weights_scale, product.b.scale);
+    for (Operand *operand : {&product.b.values, &product.b.scale, &product.b.zero_point})
+        if (*operand) std::swap(operand->layout.axes[m], operand->layout.axes[n]);
+
+    Expression &epilogue = product.epilogue;
+    Value result = epilogue.load({Operand::accumulator, product.accumulator_type(), {0, std::vector<Axis>(rank)}});
+    if (src_scale && weights_scale)
+        result = result * (epilogue.load(src_scale) * epilogue.load(weights_scale));
+    else if (src_scale || weights_scale)
+        result = result * epilogue.load(src_scale ? src_scale : weights_scale);
+    if (Operand bias = operation.operand(bias_id)) result = result + epilogue.load(std::move(bias));
+    result = apply_post_ops(operation, result);
+
+    const Quantization *dst_scales = quantization_of(operation, scales_of(dst_id));
+    const Operand staged = dst_scales && dst_scales->dynamic() ? plan.temporary(shape_of(dst), dnnl_f32) : Operand();
+    staged ? epilogue.store(staged, result) : store_quantized(operation, result);
+    plan.steps.emplace_back(std::move(product));
+    if (staged) quantize_dynamically(operation, staged, plan);
+}
+
+} // namespace
+
+Operation matmul(const Engine &engine, const MemoryDesc &src, const MemoryDesc &weights, const MemoryDesc &bias,
+                 const MemoryDesc &dst, const Attributes &attributes) {
+    check_shapes(src, weights, dst);
+    Operation operation{dnnl_matmul, attributes, {}, check, lower};
+    operation.arguments.reserve(4);
+    for (const auto &[id, desc] : {std::pair{src_id, &src}, {weights_id, &weights}, {bias_id, &bias}, {dst_id, &dst}}) {
+        require(desc->format != dnnl_format_kind_host_scalar, ArgumentName{id}, " cannot be a host scalar");
+        const MemoryDesc arranged = !is_any(*desc) ? *desc
+                                    : id == weights_id
+                                        ? engine.arrange_weights(weights, {src.type, dst.rank - 2, dst.rank - 1})
+                                        : plain_desc(shape_of(*desc), desc->type);
+        operation.declare(id, arranged, id == dst_id);
+    }
+    check(operation);
+    return operation;
+}
+
+} // namespace spinel::ops
