@@ -7,11 +7,9 @@
 
 #include "api/guard.hpp"
 #include "core/memory_desc.hpp"
+#include "core/names.hpp"
 
 namespace spinel::api {
-
-// A C caller may pass any integer for an enumeration, so it travels by reference until its bits have been checked.
-template <class Enum> int raw(const Enum &value) { return std::bit_cast<int>(value); }
 
 template <class Enum> Enum enumerator(const Enum &value, const char *name, Enum last) {
     require(raw(value) >= 0 && raw(value) <= last, name, " is ", raw(value), "; expected an enumerator from 0 to ",

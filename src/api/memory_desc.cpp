@@ -26,10 +26,10 @@ MemoryDesc in_whole_bytes(const MemoryDesc &desc) {
 }
 
 void query(const MemoryDesc &desc, int what, void *result) {
-    const auto blocked = [&]() -> const MemoryDesc & {
+    const auto blocked = [&] {
         require(desc.format == dnnl_blocked, "the descriptor's format kind is ", dnnl_fmt_kind2str(desc.format),
                 "; only a blocked one has strides and blocks");
-        return desc;
+        return &desc;
     };
     not_null(result, "result");
     switch (what) {
@@ -40,10 +40,10 @@ void query(const MemoryDesc &desc, int what, void *result) {
     case dnnl_query_padded_dims: return answer(result, &desc.padded_dims);
     case dnnl_query_padded_offsets: return answer(result, &absent_desc.dims); // always zeros
     case dnnl_query_format_kind: return answer(result, desc.format);
-    case dnnl_query_strides: return answer(result, &blocked().strides);
-    case dnnl_query_inner_nblks_s32: return answer(result, blocked().block_count);
-    case dnnl_query_inner_blks: return answer(result, &blocked().block_sizes);
-    case dnnl_query_inner_idxs: return answer(result, &blocked().block_axes);
+    case dnnl_query_strides: return answer(result, &blocked()->strides);
+    case dnnl_query_inner_nblks_s32: return answer(result, blocked()->block_count);
+    case dnnl_query_inner_blks: return answer(result, &blocked()->block_sizes);
+    case dnnl_query_inner_idxs: return answer(result, &blocked()->block_axes);
     default: fail(dnnl_unimplemented, "query ", what, " does not apply to a memory descriptor");
     }
 }

@@ -36,7 +36,8 @@ float fixed(float value, const char *name) {
 }
 
 const MemoryDesc &fixed(const MemoryDesc *desc, const char *name) {
-    require(std::ranges::count(shape_of(deref(desc, name)), runtime_dim) == 0, name, " is ", extents_of(*desc),
+    not_null(desc, name);
+    require(std::ranges::count(shape_of(*desc), runtime_dim) == 0, name, " is ", extents_of(*desc),
             "; a post-op's operand cannot have run-time dimensions");
     return *desc;
 }

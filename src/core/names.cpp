@@ -1,17 +1,13 @@
 // The functions of dnnl_debug.h: the names of enumerators, from the tables that define them.
 
-#include <bit>
+#include "core/names.hpp"
+
 #include <cstddef>
 #include <iterator>
 
 #include "oneapi/dnnl/dnnl_debug.h"
 
-namespace {
-
-// A C caller may pass any integer for an enumeration, so read its bits without treating it as one.
-template <typename Enum> unsigned bits(const Enum &value) { return std::bit_cast<unsigned>(value); }
-
-} // namespace
+using spinel::raw;
 
 // Most names are the C++ enumerator's; the rest are the C enumerator's, less its "dnnl_".
 #define CPP_NAME(c_name, cpp_name, value) \
@@ -21,8 +17,9 @@ template <typename Enum> unsigned bits(const Enum &value) { return std::bit_cast
 
 #define NAMES(what, type, cases)                \
     const char *dnnl_##what##2str(type value) { \
-        switch (bits(value)) { cases }          \
-        return "unknown " #what;                \
+        switch (raw(value)) {                   \
+        default: return "unknown " #what; cases \
+        }                                       \
     }
 
 // clang-format off
@@ -53,7 +50,7 @@ const char *dnnl_fmt_tag2str(dnnl_format_tag_t value) {
 #define TAG_NAME(tag) #tag,
     static constexpr char names[][20] = {"undef", "any", SPINEL_FORMAT_TAGS(TAG_NAME) "format_tag_last"};
     static_assert(std::size(names) == std::size_t{dnnl_format_tag_last} + 1);
-    return bits(value) < std::size(names) ? names[bits(value)] : "unknown fmt_tag";
+    return unsigned(raw(value)) < std::size(names) ? names[raw(value)] : "unknown fmt_tag";
 }
 
 const char *dnnl_runtime2str(unsigned value) {

@@ -132,7 +132,7 @@ TEST(PostOps, AreChecked) {
     dnnl::post_ops chain;
     const Desc operand({3}, f32, Tag::a);
     EXPECT_INVALID("binary_add", chain.append_eltwise(algorithm::binary_add, 0, 0));
-    EXPECT_INVALID("alpha", chain.append_eltwise(algorithm::eltwise_clip, 2, 1));
+    EXPECT_INVALID("eltwise_clip", chain.append_eltwise(algorithm::eltwise_clip, 2, 1));
     EXPECT_INVALID("scale is DNNL_RUNTIME_F32_VAL", chain.append_sum(DNNL_RUNTIME_F32_VAL));
     EXPECT_INVALID("eltwise_relu", chain.append_binary(algorithm::eltwise_relu, operand));
     EXPECT_INVALID("run-time", chain.append_binary(algorithm::binary_add, Desc({runtime}, f32, Tag::a)));

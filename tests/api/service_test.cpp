@@ -2,6 +2,7 @@
 #include <oneapi/dnnl/dnnl_threadpool.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <thread>
 
@@ -16,6 +17,7 @@ void expect_in_new_process(const char *variable, const char *value, const char *
     EXPECT_EXIT(
         {
             setenv(variable, value, true);
+            std::fflush(stdout);
             dup2(STDERR_FILENO, STDOUT_FILENO);
             std::_Exit(body() ? 0 : 1);
         },
