@@ -90,6 +90,27 @@ TEST_F(Primitives, RunWithEitherScratchpadMode) {
     EXPECT_EQ(dst, product);
 }
 
+// Dynamic scales need the whole result before any of it is stored, so this matmul needs scratch memory.
+TEST_F(Primitives, AskForTheScratchMemoryThatTheyWouldAllocate) {
+    const Desc wide({2, 32}, f32, Tag::ab), narrow({2, 32}, f8_e4m3, Tag::ab);
+    dnnl::primitive_attr attr;
+    attr.set_scales(DNNL_ARG_DST, 3, {1, 32}, e8m0, false, dnnl::quantization_mode::dynamic_mx);
+    const matmul::primitive_desc own(engine, square, wide, narrow, attr);
+    attr.set_scratchpad_mode(dnnl::scratchpad_mode::user);
+    const matmul::primitive_desc lent(engine, square, wide, narrow, attr);
+    ASSERT_GT(lent.scratchpad_desc().get_size(), 0U);
+    EXPECT_EQ(own.query_s64(query::memory_consumption_s64), memory::dim(lent.scratchpad_desc().get_size()));
+
+    weights.assign(64, 1);
+    arguments[DNNL_ARG_WEIGHTS] = memory(wide, engine, weights.data());
+    arguments[DNNL_ARG_DST] = memory(narrow, engine);
+    arguments[DNNL_ARG_ATTR_SCALES | DNNL_ARG_DST] = memory({{2}, e8m0, Tag::a}, engine);
+    run(matmul(own));
+    EXPECT_INVALID("scratchpad is missing", run(matmul(lent)));
+    arguments[DNNL_ARG_SCRATCHPAD] = memory(lent.scratchpad_desc(), engine);
+    run(matmul(lent));
+}
+
 TEST_F(Primitives, CheckTheirArguments) {
     const matmul primitive(describe());
     arguments[DNNL_ARG_WEIGHTS] = memory({{2, 2}, s32, Tag::ab}, engine);
