@@ -106,13 +106,12 @@ void add_quantization(Random &random, MatmulProblem &p) {
     add_scales(DNNL_ARG_SRC, p.src, 0.5);
     add_scales(DNNL_ARG_WEIGHTS, p.weights, 0.7);
     add_scales(DNNL_ARG_DST, p.dst, 0.3);
-    if (integer_src && random.chance(0.4)) a.zero_points[DNNL_ARG_SRC] = random_zero_points(random, p.src.get_dims());
-    if (is_integer(p.weights.get_data_type()) && random.chance(0.5)) {
-        a.zero_points[DNNL_ARG_WEIGHTS] = random_zero_points(random, p.weights.get_dims());
-    }
-    if (integer_src && random.chance(0.3)) {
-        a.zero_points[DNNL_ARG_DST] = random_zero_points(random, p.dst.get_dims(), false);
-    }
+    const auto add_zero_points = [&](int argument, const Desc &desc, double probability) {
+        if (random.chance(probability)) a.zero_points[argument] = random_zero_points(random, desc.get_dims(), argument);
+    };
+    if (integer_src) add_zero_points(DNNL_ARG_SRC, p.src, 0.4);
+    if (is_integer(p.weights.get_data_type())) add_zero_points(DNNL_ARG_WEIGHTS, p.weights, 0.5);
+    if (integer_src) add_zero_points(DNNL_ARG_DST, p.dst, 0.3);
 }
 
 MatmulProblem random_full_matmul(Random &random, ShapeClass shape_class) {

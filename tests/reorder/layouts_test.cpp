@@ -21,7 +21,7 @@ void add_attributes(Random &random, ReorderProblem &p) {
     for (const auto &[argument, desc] : {std::pair(DNNL_ARG_SRC, p.src), std::pair(DNNL_ARG_DST, p.dst)}) {
         if (random.chance(0.6)) p.attributes.scales[argument] = random_scales(random, desc.get_dims());
         if (is_integer(desc.get_data_type()) && random.chance(0.5)) {
-            p.attributes.zero_points[argument] = random_zero_points(random, desc.get_dims());
+            p.attributes.zero_points[argument] = random_zero_points(random, desc.get_dims(), argument);
         }
     }
     if (random.chance(0.3)) p.attributes.post_ops = {PostOp::sum(random.pick({1.0F, 0.5F, -0.3F}))};

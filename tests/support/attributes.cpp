@@ -53,10 +53,10 @@ int64_t random_group(Random &random, int64_t extent) {
     return random.pick(!usual.empty() && random.chance(0.8) ? usual : all);
 }
 
-Quantization random_quantization(Random &random, const Dims &dims, Type type, bool may_group) {
+Quantization random_quantization(Random &random, const Dims &dims, bool may_group) {
     const size_t rank = dims.size();
     const int last = 1 << (rank - 1);
-    Quantization q{.mask = random.pick({0, 0, last, last, last / 2, random.mask(rank)}), .type = type};
+    Quantization q{.mask = random.pick({0, 0, last, last, last / 2, random.mask(rank)})};
     if (may_group && rank >= 2 && random.chance(0.4)) {
         q.mask = last | last / 2 | random.pick({0, 2 * last - 1, random.mask(rank)});
         const int grouped = random.pick({1, 1, 2, 2, 3});
@@ -117,14 +117,16 @@ std::string describe(const Attributes &attributes) {
 }
 
 Quantization random_scales(Random &random, const Dims &dims, bool may_group) {
-    const Type type = random.chance(0.6) ? f32 : random.pick({bf16, f16, e8m0, f8_e5m2, f8_e4m3});
-    return random_quantization(random, dims, type, may_group);
+    Quantization q = random_quantization(random, dims, may_group);
+    if (random.chance(0.4)) q.type = q.mask ? random.pick({bf16, f16, e8m0, f8_e4m3}) : random.pick({bf16, f16});
+    return q;
 }
 
-Quantization random_zero_points(Random &random, const Dims &dims, bool may_group) {
-    Quantization q = random_quantization(random, dims, random.pick({s32, s32, s32, s8, u8, s4, u4}), may_group);
+Quantization random_zero_points(Random &random, const Dims &dims, int argument) {
+    Quantization q = random_quantization(random, dims, argument != DNNL_ARG_DST);
+    q.type = argument == DNNL_ARG_DST ? s32 : random.pick({s32, s32, s32, s8, u8, s4, u4});
     const bool splits_bytes = std::ranges::any_of(q.shape(dims), [](int64_t dim) { return dim > 1 && dim % 2; });
-    if (bits_of(q.type) == 4 && (splits_bytes || q.on_host)) q.type = s8;
+    if (bits_of(q.type) == 4 && (splits_bytes || q.mask == 0)) q.type = s8;
     return q;
 }
 

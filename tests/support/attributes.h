@@ -64,9 +64,9 @@ struct Attributes {
 
 std::string describe(const Attributes &attributes);
 
-/// These draw any mask and type; and groups along the last two axes if `may_group`.
+/// These draw any mask, type and groups that the API allows.
 Quantization random_scales(Random &random, const Dims &dims, bool may_group = true);
-Quantization random_zero_points(Random &random, const Dims &dims, bool may_group = true);
+Quantization random_zero_points(Random &random, const Dims &dims, int argument);
 
 PostOp random_eltwise(Random &random, Algorithm algorithm);
 /// The operands of these vary only along `axes`.

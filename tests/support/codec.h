@@ -23,8 +23,8 @@ double highest(Type type);
 double least_normal(Type type);
 
 double decode(Type type, uint64_t bits);
-/// Rounds to nearest, ties to even; e8m0 rounds toward zero. Integers and 4-bit floats saturate, f8_e4m3 overflows
-/// to NaN, and the other types overflow to infinity.
+/// Rounds to nearest, ties to an even significand (so away from zero between f4_e3m0's powers of two); e8m0 rounds
+/// toward zero. Integers and 4-bit floats saturate, f8_e4m3 overflows to NaN, and the other types overflow to infinity.
 uint64_t encode(Type type, double value);
 inline double round_to(Type type, double value) { return decode(type, encode(type, value)); }
 

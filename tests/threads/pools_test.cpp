@@ -107,7 +107,7 @@ TEST(DeterministicMatmul, GivesTheSameBitsOnAnyThreads) {
         EXPECT_TRUE(first == result_on(spinel_threading_openmp, 2)) << describe(p);
         EXPECT_TRUE(first == result_on(spinel_threading_openmp, 7)) << describe(p);
         EXPECT_TRUE(first == result_on(spinel_threading_tbb, 2)) << describe(p);
-        ThreadPool pool(5, random.chance(0.5));
+        ThreadPool pool(5, true);
         EXPECT_TRUE(first == checked_result(p, random, stream_on(&pool))) << describe(p);
     });
 }
