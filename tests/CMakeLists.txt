@@ -5,7 +5,8 @@ file(GLOB_RECURSE sources RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPEN
 list(FILTER sources EXCLUDE REGEX "^headers/")
 add_executable(spinel_tests ${sources})
 target_include_directories(spinel_tests PRIVATE .)
-target_link_libraries(spinel_tests PRIVATE dnnl GTest::gtest_main OpenMP::OpenMP_CXX Threads::Threads)
+target_link_libraries(spinel_tests PRIVATE dnnl GTest::gtest_main OpenMP::OpenMP_CXX Threads::Threads
+    ${CMAKE_DL_LIBS})
 target_precompile_headers(spinel_tests PRIVATE <gtest/gtest.h> <oneapi/dnnl/dnnl.hpp>)
 
 set(instruction_sets ALL)

@@ -24,7 +24,7 @@ public:
     }
 
     std::mutex mutex;
-    std::string problem = "a test", rerun;
+    std::string problem, rerun;
 
 private:
     static void print(int signal);
@@ -33,7 +33,9 @@ private:
 } crash_report;
 
 void CrashReport::print(int signal) {
-    std::fprintf(stderr, "signal %d in %s\n%s\n", signal, crash_report.problem.c_str(), crash_report.rerun.c_str());
+    const testing::TestInfo *test = testing::UnitTest::GetInstance()->current_test_info();
+    std::fprintf(stderr, "signal %d in %s.%s\n%s\n%s\n", signal, test ? test->test_suite_name() : "",
+                 test ? test->name() : "", crash_report.problem.c_str(), crash_report.rerun.c_str());
     sigaction(signal, &crash_report.previous_.at(signal), nullptr);
 }
 
@@ -80,7 +82,7 @@ testing::AssertionResult with_problem(const std::string &problem,
     } catch (const dnnl::error &error) {
         result << dnnl_status2str(error.status) << ": " << error.what();
     }
-    note_problem("a test");
+    note_problem("");
     return result ? result : result << "\nin " << problem;
 }
 

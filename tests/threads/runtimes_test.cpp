@@ -1,4 +1,5 @@
 // The library's own threads: OpenMP, oneTBB or none, under concurrent callers and in restricted processes.
+#include <dlfcn.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -7,6 +8,7 @@
 #include <future>
 
 #include "blas/run.h"
+#include "spinel/error.h"
 #include "threads/workload.h"
 
 namespace spinel::test {
@@ -43,8 +45,10 @@ testing::AssertionResult passes_in_child(const std::function<testing::AssertionR
 class Threading : public testing::TestWithParam<spinel_threading_t> {
 protected:
     void SetUp() override {
-        if (GetParam() == spinel_threading_tbb && !threading_.available()) GTEST_SKIP() << "oneTBB is not installed";
-        ASSERT_EQ(spinel_get_threading(), GetParam());
+        if (GetParam() == spinel_threading_tbb && !dlopen("libtbb.so.12", RTLD_LAZY)) {
+            GTEST_SKIP() << "oneTBB is not installed";
+        }
+        ASSERT_EQ(spinel_get_threading(), GetParam()) << spinel_last_error();
     }
 
 private:

@@ -25,8 +25,8 @@ inline testing::AssertionResult workload_passes(Random random,
 /// Chooses the threading and OpenMP's number of threads until the end of its scope.
 class ScopedThreading {
 public:
-    explicit ScopedThreading(spinel_threading_t threading, int threads = 3)
-        : available_(spinel_set_threading(threading) == dnnl_success) {
+    explicit ScopedThreading(spinel_threading_t threading, int threads = 3) {
+        spinel_set_threading(threading);
         omp_set_num_threads(threads);
     }
     ScopedThreading(const ScopedThreading &) = delete;
@@ -36,12 +36,9 @@ public:
         omp_set_num_threads(threads_);
     }
 
-    bool available() const { return available_; }
-
 private:
     spinel_threading_t threading_ = spinel_get_threading();
     int threads_ = omp_get_max_threads();
-    bool available_;
 };
 
 } // namespace spinel::test
