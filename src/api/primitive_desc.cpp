@@ -16,14 +16,38 @@ const PrimitiveDesc &shared(const_dnnl_primitive_desc_t pd) { return *deref(pd, 
 int count_tensors(const Operation &operation, bool output) {
     return int(std::ranges::count_if(operation.arguments, [&](const Argument &argument) {
         return argument.output == output
-               && (argument.id < DNNL_ARG_ATTR_DROPOUT_OFFSET || argument.id >= DNNL_ARG_ATTR_MULTIPLE_POST_OP_BASE);
+               && (argument.id < DNNL_ARG_ATTR_DROPOUT_OFFSET
+                   || (argument.id >= DNNL_ARG_MULTIPLE_SRC
+                       && !(argument.id & (DNNL_ARG_ATTR_SCALES | DNNL_ARG_ATTR_ZERO_POINTS))));
     }));
 }
 
+// The arguments that the indices of a query for sources, weights or destinations count through.
+std::vector<int> arguments_in_order(const Operation &operation, int first) {
+    const auto has = [&](int id) { return operation.find(id) != nullptr; };
+    const bool gradients = first >= DNNL_ARG_DIFF_SRC;
+    const int shift = gradients ? DNNL_ARG_DIFF_SRC - DNNL_ARG_SRC : 0, role = first - shift;
+    if (one_of(operation.kind, dnnl_batch_normalization, dnnl_layer_normalization, dnnl_group_normalization)) {
+        const int scale = gradients ? DNNL_ARG_DIFF_SCALE : DNNL_ARG_SCALE, parameter = has(scale) ? scale : scale + 1;
+        if (role == DNNL_ARG_WEIGHTS) return {parameter, parameter};
+        const Argument *statistic = operation.find(DNNL_ARG_VARIANCE);
+        if (statistic && !gradients && statistic->output == (role == DNNL_ARG_DST))
+            return {first, statistic->id, statistic->id};
+        return {first};
+    }
+    if (role != DNNL_ARG_WEIGHTS) return {first, first + 1, first + 2};
+    std::vector<int> ids{first};
+    for (const int id : {first + 1, first + 2, first + 3})
+        if (has(id)) ids.push_back(id);
+    ids.push_back(DNNL_ARG_BIAS + shift);
+    return ids;
+}
+
 // The execution argument that a query for a descriptor means, if the query is one.
-std::optional<int> queried_argument(int what, int index) {
-    const auto pick = [&](std::initializer_list<int> ids) {
-        return index >= 0 && index < std::ssize(ids) ? ids.begin()[index] : DNNL_ARG_UNDEF;
+std::optional<int> queried_argument(const Operation &operation, int what, int index) {
+    const auto pick = [&](int first) {
+        const std::vector<int> ids = arguments_in_order(operation, first);
+        return index >= 0 && index < std::ssize(ids) ? ids[index] : DNNL_ARG_UNDEF;
     };
     const auto only = [&](int id) {
         require(index == 0, "index is ", index, "; expected 0");
@@ -31,17 +55,23 @@ std::optional<int> queried_argument(int what, int index) {
     };
     switch (what) {
     case dnnl_query_exec_arg_md: return index;
-    case dnnl_query_src_md: return pick({DNNL_ARG_SRC_0, DNNL_ARG_SRC_1, DNNL_ARG_SRC_2});
-    case dnnl_query_weights_md: return pick({DNNL_ARG_WEIGHTS, DNNL_ARG_BIAS});
-    case dnnl_query_dst_md: return pick({DNNL_ARG_DST});
-    case dnnl_query_diff_src_md: return pick({DNNL_ARG_DIFF_SRC});
-    case dnnl_query_diff_weights_md: return pick({DNNL_ARG_DIFF_WEIGHTS, DNNL_ARG_DIFF_BIAS});
-    case dnnl_query_diff_dst_md: return pick({DNNL_ARG_DIFF_DST});
+    case dnnl_query_src_md:
+        if (!one_of(operation.kind, dnnl_concat, dnnl_sum)) return pick(DNNL_ARG_SRC);
+        return index >= 0 && index < DNNL_ARG_MULTIPLE_SRC ? DNNL_ARG_MULTIPLE_SRC + index : DNNL_ARG_UNDEF;
+    case dnnl_query_weights_md: return pick(DNNL_ARG_WEIGHTS);
+    case dnnl_query_dst_md: return pick(DNNL_ARG_DST);
+    case dnnl_query_diff_src_md: return pick(DNNL_ARG_DIFF_SRC);
+    case dnnl_query_diff_weights_md: return pick(DNNL_ARG_DIFF_WEIGHTS);
+    case dnnl_query_diff_dst_md: return pick(DNNL_ARG_DIFF_DST);
     case dnnl_query_workspace_md: return only(DNNL_ARG_WORKSPACE);
     case dnnl_query_scratchpad_md: return only(DNNL_ARG_SCRATCHPAD);
     default: return {};
     }
 }
+
+// A list is answered with a pointer to it.
+template <class T> void answer_parameter(void *result, const T &value) { answer(result, value); }
+template <class T> void answer_parameter(void *result, const std::vector<T> &list) { answer(result, list.data()); }
 
 const MemoryDesc *desc_of(const PrimitiveDesc &pd, int id) {
     return id == DNNL_ARG_SCRATCHPAD ? &pd.scratchpad : &pd.operation.desc(id);
@@ -54,7 +84,9 @@ Dim own_scratch_bytes(const PrimitiveDesc &pd) {
 void query(const PrimitiveDesc &pd, int what, int index, void *result) {
     not_null(result, "result");
     const Operation &operation = pd.operation;
-    if (const auto id = queried_argument(what, index)) return answer(result, desc_of(pd, *id));
+    if (const auto id = queried_argument(operation, what, index)) return answer(result, desc_of(pd, *id));
+    for (const auto &[key, parameter] : operation.parameters)
+        if (key == what) return std::visit([&](const auto &value) { answer_parameter(result, value); }, parameter);
     if (operation.kind == dnnl_reorder && one_of(what, dnnl_query_reorder_src_engine, dnnl_query_reorder_dst_engine))
         return answer(result, (what == dnnl_query_reorder_src_engine ? pd.src_engine : pd.dst_engine).get());
     switch (what) {
@@ -95,7 +127,7 @@ dnnl_status_t dnnl_primitive_desc_query(const_dnnl_primitive_desc_t pd, dnnl_que
 const_dnnl_memory_desc_t dnnl_primitive_desc_query_md(const_dnnl_primitive_desc_t pd, dnnl_query_t what, int index) {
     const MemoryDesc *result = nullptr;
     guard(__func__, [&] {
-        if (const auto id = queried_argument(raw(what), index)) result = desc_of(shared(pd), *id);
+        if (const auto id = queried_argument(shared(pd).operation, raw(what), index)) result = desc_of(shared(pd), *id);
     });
     return result;
 }

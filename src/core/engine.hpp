@@ -49,10 +49,11 @@ struct Submission {
     std::span<const EventPtr> dependencies{};
 };
 
-// The operand types and sizes of a Contract whose weights the engine may arrange.
+// How a Contract reads weights that the engine may arrange. Their other axes are its batch, or further axes of K.
 struct WeightsUse {
     DataType other_type;
-    int depth_axis, column_axis;
+    int depth_axis, column_axis;   // the innermost of K, and N
+    unsigned outer_depth_axes = 0; // a bit for each
 };
 
 } // namespace spinel
@@ -62,6 +63,8 @@ struct dnnl_engine : std::enable_shared_from_this<dnnl_engine> {
     virtual dnnl_engine_kind_t kind() const = 0;
     virtual std::unique_ptr<dnnl_stream> create_stream(unsigned flags) = 0;
     virtual spinel::StoragePtr allocate(size_t bytes) = 0;
+    // Memory for one execution, which the engine may lend again afterwards.
+    virtual spinel::StoragePtr borrow(size_t bytes) = 0;
     // Refers to memory that the user owns.
     virtual spinel::StoragePtr wrap(void *handle) = 0;
     // Chooses the layout for weights of format `any`.

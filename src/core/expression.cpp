@@ -51,8 +51,14 @@ bool Expression::needs_f64() const {
         return std::ranges::any_of(nodes,
                                    [&](const Node &node) { return node.op == Op::input && test(inputs[node.input]); });
     };
+    const auto is_wide_input = [&](int node) {
+        return node != none && nodes[node].op == Op::input && wide(inputs[nodes[node].input]);
+    };
+    const auto may_cancel = [&](const Node &node) {
+        return node.op == Op::subtract && is_wide_input(node.arguments[0]) && is_wide_input(node.arguments[1]);
+    };
     return loads([](const Operand &input) { return bits_of(input.type) == 64; })
-           || std::ranges::any_of(outputs, [&](const Output &output) {
+           || std::ranges::any_of(nodes, may_cancel) || std::ranges::any_of(outputs, [&](const Output &output) {
                   return bits_of(output.target.type) == 64 || (wide(output.target) && loads(wide));
               });
 }

@@ -11,7 +11,8 @@ namespace spinel {
 
 // Elements of one of a Plan's buffers, seen from an index space.
 struct Operand {
-    static constexpr int accumulator = -1; // the sums of a Contract
+    static constexpr int accumulator = -1; // the results that an epilogue starts from
+    static constexpr int winners = -3;     // the ids of a Window's greatest taps
     static constexpr int no_buffer = -2;   // only the layout matters
 
     int buffer = no_buffer;
@@ -47,6 +48,11 @@ enum class Op : uint8_t {
 
 constexpr bool is_random(Op op) { return one_of(op, Op::random_above, Op::stochastic_round); }
 constexpr bool is_fold(Op op) { return op >= Op::fold_sum; }
+
+constexpr double identity_of(Op fold) {
+    constexpr double infinity = std::numeric_limits<double>::infinity();
+    return fold == Op::fold_sum ? 0 : fold == Op::fold_product ? 1 : fold == Op::fold_max ? -infinity : infinity;
+}
 
 class Expression;
 
@@ -113,6 +119,9 @@ inline Value operator+(Value x, double y) { return y == 0 ? x : apply(Op::add, x
 inline Value operator-(Value x, double y) { return x + -y; }
 inline Value operator*(Value x, double y) { return y == 1 ? x : apply(Op::multiply, x, y); }
 inline Value operator/(Value x, double y) { return y == 1 ? x : apply(Op::divide, x, y); }
+inline Value operator>(Value x, double y) { return apply(Op::greater, x, y); }
+inline Value operator<(Value x, double y) { return apply(Op::greater, x.expression->constant(y), x); }
+inline Value multiply_add(Value x, Value y, Value z) { return x.expression->apply(Op::multiply_add, {x, y, z}); }
 inline Value operator-(double x, Value y) { return y.expression->constant(x) - y; }
 inline Value operator/(double x, Value y) { return y.expression->constant(x) / y; }
 

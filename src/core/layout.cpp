@@ -42,14 +42,6 @@ Axis Axis::inside(Dim extent, const Axis &outer) const {
     return {factors, outer.stride};
 }
 
-Layout row_major(std::span<const Dim> extents) {
-    Layout layout{0, std::vector<Axis>(extents.size())};
-    Dim stride = 1;
-    for (size_t axis = extents.size(); axis-- > 0; stride *= extents[axis])
-        layout.axes[axis].stride = extents[axis] == 1 ? 0 : stride;
-    return layout;
-}
-
 namespace {
 
 // Indices first + sum of (counter * step) over the steps, each counter below its extent.

@@ -60,8 +60,6 @@ struct Layout {
     bool operator==(const Layout &) const = default;
 };
 
-Layout row_major(std::span<const Dim> extents);
-
 // A loop over part of one axis, which moves each of several layouts by a fixed stride.
 struct Loop {
     Dim extent;

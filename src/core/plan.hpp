@@ -4,6 +4,8 @@
 #include <variant>
 
 #include "core/expression.hpp"
+#include "core/memory_desc.hpp"
+#include "core/taps.hpp"
 
 namespace spinel {
 
@@ -43,18 +45,58 @@ struct Contract {
     }
 };
 
-using Step = std::variant<Map, Reduce, Contract>;
+// Combines, for each channel, the inputs that three axes of taps name. Its operands have the axes batch, position and
+// channel, where a position counts along the three axes in row-major order.
+struct Window {
+    enum class Kind {
+        sum,      // of the inputs times their taps' coefficients, over the divisors
+        filtered, // the sum of the inputs times `other`, whose positions are the taps' ids
+        max,      // the epilogue may also read the first greatest tap's id, as Operand::winners
+        routed,   // the sum of the inputs where `other`, at the same position, equals the tap's id
+    };
 
-// Buffers are numbered: first the caller's arguments, then one scratch buffer that the steps share.
-struct Plan {
-    int argument_count = 0;
-    Dim scratch_bytes = 0;
-    std::vector<Step> steps;
-
-    // A new row-major tensor in the scratch buffer.
-    Operand temporary(std::span<const Dim> extents, DataType type);
+    Kind kind;
+    Dim batch = 0, channels = 0;
+    std::array<Taps, 3> axes;
+    Contract::Side source, other{};
+    double lowest = 0;     // the max of no taps
+    Expression epilogue{}; // it reads Operand::accumulator
 };
 
+// A 3x3 correlation at stride 1, which may trade a little accuracy for fewer multiplications.
+struct Winograd {
+    Dim batch, in_channels, out_channels;
+    std::array<Dim, 2> input, output, padding; // height and width; the padding comes before the input
+    Operand image;                             // f32, unblocked, over the batch, height, width and adjacent channels
+    Operand filter;                            // over the height, width, input channel and output channel
+    Expression epilogue;                       // over the batch, position and channel
+};
+
+using Step = std::variant<Map, Reduce, Contract, Window, Winograd>;
+
+// Places tensors one after another in a buffer.
+struct Allotment {
+    int buffer;
+    Dim bytes = 0;
+
+    Operand place(const MemoryDesc &desc);
+    Operand place(Shape extents, DataType type) { return place(plain_desc(extents, type)); }
+};
+
+// Buffers are numbered: first the caller's arguments, then the steps' scratch memory, then the constants.
+struct Plan {
+    explicit Plan(int argument_count) : scratch{argument_count} {}
+
+    Allotment scratch;
+    std::vector<float> constants;
+    std::vector<Step> steps;
+
+    // A vector of constants.
+    Operand constant(std::span<const float> values);
+};
+
+// Axes of extent 1 broadcast.
+Operand operand_of(int buffer, const MemoryDesc &desc);
 std::vector<Range> whole(std::span<const Dim> extents);
 
 } // namespace spinel

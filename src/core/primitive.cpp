@@ -14,7 +14,24 @@ std::ostream &operator<<(std::ostream &out, ArgumentName name) {
     for (const auto &[flag, words] :
          {std::pair{DNNL_ARG_ATTR_SCALES, " scales"}, {DNNL_ARG_ATTR_ZERO_POINTS, " zero points"}})
         if (id > 0 && id & flag) return out << ArgumentName{id & ~flag} << words;
+    if (id >= DNNL_ARG_ATTR_POST_OP_DW) return out << "depthwise " << ArgumentName{id - DNNL_ARG_ATTR_POST_OP_DW};
+    if (id >= DNNL_ARG_MULTIPLE_SRC) return out << "src " << id - DNNL_ARG_MULTIPLE_SRC;
+    if (id >= DNNL_ARG_DIFF_SRC && id <= DNNL_ARG_DIFF_BIAS)
+        return out << "diff_" << ArgumentName{id - DNNL_ARG_DIFF_SRC + DNNL_ARG_SRC};
     switch (id) {
+    case DNNL_ARG_SRC_3: return out << "attention";
+    case DNNL_ARG_DST_ITER: return out << "dst_iter";
+    case DNNL_ARG_DST_ITER_C: return out << "dst_iter_c";
+    case DNNL_ARG_WEIGHTS_ITER: return out << "weights_iter";
+    case DNNL_ARG_WEIGHTS_PEEPHOLE: return out << "weights_peephole";
+    case DNNL_ARG_WEIGHTS_PROJECTION: return out << "weights_projection";
+    case DNNL_ARG_MEAN: return out << "mean";
+    case DNNL_ARG_VARIANCE: return out << "variance";
+    case DNNL_ARG_SCALE: return out << "scale";
+    case DNNL_ARG_SHIFT: return out << "shift";
+    case DNNL_ARG_DIFF_SCALE: return out << "diff_scale";
+    case DNNL_ARG_DIFF_SHIFT: return out << "diff_shift";
+    case DNNL_ARG_WORKSPACE: return out << "workspace";
     case DNNL_ARG_SRC: return out << "src";
     case DNNL_ARG_SRC_1: return out << "src1";
     case DNNL_ARG_SRC_2: return out << "src2";
@@ -37,7 +54,7 @@ void Operation::declare(int id, const MemoryDesc &desc, bool output) {
     require(desc.format != dnnl_format_kind_undef, ArgumentName{id}, " has no format");
     const auto existing = std::ranges::find(arguments, id, &Argument::id);
     if (existing == arguments.end())
-        arguments.push_back({id, desc, output});
+        arguments.push_back({id, desc, output, int(arguments.size())});
     else
         existing->desc = desc;
 }
@@ -54,11 +71,7 @@ const MemoryDesc &Operation::desc(int id) const {
 
 Operand Operation::operand(int id) const {
     const Argument *argument = find(id);
-    if (!argument) return {};
-    Operand result{int(argument - arguments.data()), argument->desc.type, layout_of(argument->desc)};
-    for (int axis = 0; axis < argument->desc.rank; ++axis)
-        if (argument->desc.dims[axis] == 1) result.layout.axes[axis] = {};
-    return result;
+    return argument ? operand_of(argument->buffer, argument->desc) : Operand();
 }
 
 bool Operation::has_runtime_values() const {
@@ -116,21 +129,30 @@ bool completes(const MemoryDesc &actual, const MemoryDesc &declared) {
 
 } // namespace
 
-Executable::Executable(const Operation &operation, const Engine &engine) {
-    Plan plan;
-    plan.argument_count = int(operation.arguments.size());
+Executable::Executable(const Operation &operation, Engine &engine) {
+    Plan plan(int(operation.arguments.size()));
     operation.lower(operation, plan);
     for (const Argument &argument : operation.arguments) {
         if (argument.output) zero_padding(argument.desc, int(needs.size()), plan);
         needs.push_back({argument.id, argument.desc.type, reach_in_bytes(argument.desc)});
     }
-    scratch_bytes = plan.scratch_bytes;
+    scratch_bytes = plan.scratch.bytes;
+    if (!plan.constants.empty()) {
+        constants = engine.allocate(plan.constants.size() * sizeof(float));
+        void *mapped = constants->map();
+        std::ranges::copy(plan.constants, static_cast<float *>(mapped));
+        constants->unmap(mapped);
+    }
     program = engine.compile(std::move(plan));
 }
 
 PrimitiveDesc::PrimitiveDesc(Operation checked, EnginePtr owner)
     : operation(std::move(checked)), engine(std::move(owner)), src_engine(engine), dst_engine(engine) {
-    if (operation.has_runtime_values()) return;
+    if (operation.has_runtime_values()) {
+        require_support(bool(operation.check), dnnl_prim_kind2str(operation.kind),
+                        " takes no run-time dimensions or strides");
+        return;
+    }
     const Dim bytes = executable.emplace(operation, *engine).scratch_bytes;
     if (bytes && operation.attributes.scratchpad_mode == dnnl_scratchpad_mode_user)
         scratchpad = plain_desc({&bytes, 1}, dnnl_u8);
@@ -187,13 +209,14 @@ EventPtr dnnl_primitive::execute(Stream &stream, std::span<const dnnl_exec_arg_t
     const auto specialization = shared.executable ? nullptr : specialize(arguments);
     const Executable &executable = shared.executable ? *shared.executable : specialization->executable;
 
-    SmallArray<const StoragePtr *> buffers(executable.needs.size() + 1);
+    SmallArray<const StoragePtr *> buffers(executable.needs.size() + 2);
+    buffers[executable.needs.size() + 1] = executable.constants ? &executable.constants : nullptr;
     for (size_t i = 0; i < executable.needs.size(); ++i) buffers[i] = bind(executable.needs[i], arguments);
     StoragePtr own_scratch;
     const StoragePtr *&scratch = buffers[executable.needs.size()] = nullptr;
     if (!is_absent(shared.scratchpad))
         scratch = bind({DNNL_ARG_SCRATCHPAD, dnnl_u8, executable.scratch_bytes}, arguments);
     else if (executable.scratch_bytes)
-        scratch = &(own_scratch = shared.engine->allocate(executable.scratch_bytes));
+        scratch = &(own_scratch = shared.engine->borrow(executable.scratch_bytes));
     return stream.submit({executable.program, buffers.span(), dependencies});
 }

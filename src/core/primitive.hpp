@@ -20,21 +20,30 @@ struct Argument {
     int id; // DNNL_ARG_...
     MemoryDesc desc;
     bool output = false;
+    int buffer = 0; // in the Plan
 };
+
+// The answer to a query about an operation's parameters.
+using Parameter =
+    std::variant<int, Dim, float, Dims, std::vector<float>, dnnl_alg_kind_t, dnnl_prop_kind_t, dnnl_rnn_direction_t>;
 
 // What a primitive computes. Its arguments are the buffers of its Plan, in order.
 struct Operation {
     dnnl_primitive_kind_t kind;
     Attributes attributes;
     std::vector<Argument> arguments;
-    // Checks the shapes and declares the arguments that follow from them. With run-time dimensions it is called
-    // again once they are known.
+    // Checks the shapes and declares the arguments that follow from them, once run-time dimensions are known. Empty
+    // where the operation takes none.
     std::function<void(Operation &)> check;
     // Appends the steps, for a checked operation with no run-time values.
     std::function<void(const Operation &, Plan &)> lower;
+    std::vector<std::pair<dnnl_query_t, Parameter>> parameters{};
 
     // Adds an argument or replaces its descriptor. An absent descriptor is ignored.
     void declare(int id, const MemoryDesc &desc, bool output = false);
+    void describe(std::initializer_list<std::pair<dnnl_query_t, Parameter>> answers) {
+        parameters.insert(parameters.end(), answers);
+    }
     const Argument *find(int id) const;
     // The absent descriptor where there is no such argument.
     const MemoryDesc &desc(int id) const;
@@ -45,7 +54,7 @@ struct Operation {
 
 // An Operation compiled for an engine.
 struct Executable {
-    Executable(const Operation &operation, const Engine &engine);
+    Executable(const Operation &operation, Engine &engine);
 
     struct Need {
         int id;
@@ -54,6 +63,7 @@ struct Executable {
     };
     std::vector<Need> needs; // of each argument
     Dim scratch_bytes;
+    StoragePtr constants;
     std::shared_ptr<const Program> program;
 };
 

@@ -18,6 +18,12 @@ constexpr Dim ceil_div(Dim value, Dim step) { return (value + step - 1) / step; 
 constexpr Dim round_up(Dim value, Dim step) { return ceil_div(value, step) * step; }
 constexpr Dim round_down(Dim value, Dim step) { return value / step * step; }
 
+constexpr Dim volume(std::span<const Dim> extents) {
+    Dim product = 1;
+    for (const Dim extent : extents) product *= extent;
+    return product;
+}
+
 template <class T, class... Choices> constexpr bool one_of(const T &value, const Choices &...choices) {
     return ((value == choices) || ...);
 }

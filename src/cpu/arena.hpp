@@ -8,13 +8,17 @@
 
 namespace spinel::cpu {
 
-struct Free {
-    void operator()(void *buffer) const { std::free(buffer); }
+struct Release {
+    size_t lent_bytes = 0;
+    void operator()(std::byte *buffer) const;
 };
-using Buffer = std::unique_ptr<std::byte, Free>;
+using Buffer = std::unique_ptr<std::byte, Release>;
 
 // Aligned to a cache line. Large buffers lie on huge pages where the system offers them.
 Buffer allocate_buffer(size_t bytes);
+// The same for a short while. A few large buffers are kept for later, since fresh pages cost more than most work on
+// them.
+Buffer borrow_buffer(size_t bytes);
 
 // Uninitialized memory that lasts until the frame ends. Only a thread's latest frame may take more.
 class Frame {

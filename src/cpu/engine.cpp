@@ -77,6 +77,7 @@ struct HostEngine final : Engine {
         return std::make_unique<HostStream>(shared_from_this(), default_threads());
     }
     StoragePtr allocate(size_t bytes) override { return cpu::allocate(bytes); }
+    StoragePtr borrow(size_t bytes) override { return std::make_shared<HostStorage>(borrow_buffer(bytes)); }
     StoragePtr wrap(void *handle) override { return std::make_shared<HostStorage>(handle); }
     MemoryDesc arrange_weights(const MemoryDesc &weights, const WeightsUse &use) const override {
         return arrange_in_panels(weights, use);

@@ -158,6 +158,16 @@ private:
 } // namespace
 
 void compile(Reduce step, Routines &routines) {
+    for (size_t axis = 0; axis < step.ranges.size(); ++axis) {
+        if (step.ranges[axis].size() > 0 || !(step.reduced_axes >> axis & 1)) continue;
+        // Folds of nothing have their identities, and only outputs that are one for all points have elements.
+        for (Expression::Node &node : step.expression.nodes)
+            if (is_fold(node.op)) node = {.op = Op::constant, .constant = identity_of(node.op)};
+        std::erase_if(step.expression.outputs,
+                      [&](const Expression::Output &output) { return !output.target.layout.axes[axis].is(0); });
+        step.ranges[axis] = {0, 1};
+    }
+    if (step.expression.outputs.empty()) return;
     relabel_copies(step.expression);
     for (Tiling &tiling : tilings_of(step))
         routines.push_back(std::make_unique<Sweep>(step.expression, step.reduced_axes, std::move(tiling)));

@@ -5,6 +5,9 @@
 
 namespace spinel::cpu {
 
+inline const Axis &row_axis(const Operand &operand) { return operand.layout.axes.end()[-2]; }
+inline const Axis &column_axis(const Operand &operand) { return operand.layout.axes.back(); }
+
 // The last two axes of an operand, at one index of the others.
 struct View {
     void *data = nullptr;

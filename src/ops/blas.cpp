@@ -30,7 +30,7 @@ Plan Gemm::plan() const {
         sum = sum + epilogue.load(matrix(c_offsets, dnnl_s32, one_of(offsetc, 'C', 'c'), one_of(offsetc, 'R', 'r')));
     epilogue.store(result, sum);
 
-    Plan plan{buffer_count, 0, {}};
+    Plan plan(buffer_count);
     plan.steps.emplace_back(std::move(product));
     return plan;
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "ops/declare.hpp"
 #include "ops/formulas.hpp"
 #include "ops/quantization.hpp"
 
@@ -48,13 +49,8 @@ void declare_operand(Operation &operation, int id, const MemoryDesc &operand, co
 // The slopes have their channels last.
 MemoryDesc slopes_desc(int mask, const MemoryDesc &dst) {
     Dims dims(dst.rank);
-    std::vector<int> order;
-    for (int axis = 0; axis < dst.rank; ++axis) {
-        dims[axis] = mask >> axis & 1 ? dst.dims[axis] : 1;
-        if (axis != 1) order.push_back(axis);
-    }
-    if (dst.rank > 1) order.push_back(1);
-    return blocked_desc(dims, dnnl_f32, order);
+    for (int axis = 0; axis < dst.rank; ++axis) dims[axis] = mask >> axis & 1 ? dst.dims[axis] : 1;
+    return channels_last(dims, dnnl_f32);
 }
 
 void declare_dropout(Operation &operation, const Dropout &dropout, const MemoryDesc &dst) {
@@ -154,7 +150,7 @@ void store_quantized(const Operation &operation, Value result) {
     if (Operand scale = parameter(operation, scales_of(DNNL_ARG_DST))) {
         result = result / expression.load(std::move(scale));
         // A computed scale is rounded, which may leave the largest quotient just out of range.
-        if (quantization_of(operation, scales_of(DNNL_ARG_DST))->dynamic())
+        if (quantization_of(operation.attributes, scales_of(DNNL_ARG_DST))->dynamic())
             result = clamp(result, traits(dst.type).lowest, traits(dst.type).highest);
     }
     if (Operand zero_point = parameter(operation, zero_points_of(DNNL_ARG_DST)))
@@ -181,7 +177,7 @@ void quantize_dynamically(const Operation &operation, const Operand &staged, Pla
     Expression &expression = reduce.expression;
     const Value largest = apply(Op::fold_max, apply(Op::abs, expression.load(std::move(grouped))));
     const double limit = traits(dst.type).highest;
-    if (quantization_of(operation, scales_of(DNNL_ARG_DST))->mode == dnnl_quantization_mode_dynamic_mx)
+    if (quantization_of(operation.attributes, scales_of(DNNL_ARG_DST))->mode == dnnl_quantization_mode_dynamic_mx)
         expression.store(std::move(target), largest / std::exp2(std::floor(std::log2(limit))));
     else
         expression.store(std::move(target), select(largest, largest / limit, expression.constant(1)));

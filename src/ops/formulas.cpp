@@ -24,17 +24,31 @@ dnnl_alg_kind_t forward_form(dnnl_alg_kind_t algorithm) {
 
 Value linear(Value x, double slope, double offset) {
     if (slope == 1 || offset == 0) return x * slope + offset;
-    return x.expression->apply(Op::multiply_add, {x, x.expression->constant(slope), x.expression->constant(offset)});
+    return multiply_add(x, x.expression->constant(slope), x.expression->constant(offset));
 }
 
 // log(1 + e^x), without overflow.
 Value softplus(Value x) { return apply(Op::max, x, 0) + apply(Op::log1p, apply(Op::exp, apply(Op::abs, x) * -1)); }
 
 // The argument of the logistic function that equals (1 + tanh) / 2 in GELU's approximation.
-Value gelu_tanh_argument(Value x) {
+Value gelu_tanh_argument(Value x, double cubic_factor) {
     constexpr double scale = 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
-    return x * linear(x * x, scale * 0.044715, scale);
+    return x * linear(x * x, scale * 0.044715 * cubic_factor, scale);
 }
+
+// tanh(log(1 + e)) = e(e + 2) / (e(e + 2) + 2), for e = exp(x).
+Value mish_factor(Value x) {
+    const Value e = apply(Op::exp, apply(Op::min, x, 40)), top = e * (e + 2);
+    return top / (top + 2);
+}
+
+// The slope of x * logistic(f(x)), given f and x * f'.
+Value gated_slope(Value argument, Value stretch) {
+    const Value gate = apply(Op::logistic, argument);
+    return gate + apply(Op::gate, stretch, gate * apply(Op::logistic, argument * -1));
+}
+
+} // namespace
 
 Value power(Value x, double exponent) {
     if (exponent == 0) return x.expression->constant(1);
@@ -43,8 +57,6 @@ Value power(Value x, double exponent) {
     if (exponent == -1) return 1 / x;
     return apply(Op::pow, x, exponent);
 }
-
-} // namespace
 
 void check_eltwise(const EltwisePostOp &eltwise) {
     const auto [algorithm, alpha, beta] = eltwise;
@@ -72,16 +84,53 @@ Value eltwise(const EltwisePostOp &eltwise, Value x) {
     case dnnl_eltwise_hardswish: return apply(Op::gate, x, clamp(linear(x, alpha, beta), 0, 1));
     case dnnl_eltwise_logistic: return apply(Op::logistic, x);
     case dnnl_eltwise_exp: return apply(Op::exp, x);
-    case dnnl_eltwise_gelu_tanh: return apply(Op::gate, x, apply(Op::logistic, gelu_tanh_argument(x)));
+    case dnnl_eltwise_gelu_tanh: return apply(Op::gate, x, apply(Op::logistic, gelu_tanh_argument(x, 1)));
     case dnnl_eltwise_gelu_erf: return apply(Op::gate, x, apply(Op::normal_cdf, x));
     case dnnl_eltwise_swish: return alpha == 0 ? x * 0.5 : apply(Op::gate, x, apply(Op::logistic, x * alpha));
     case dnnl_eltwise_log: return apply(Op::log, x);
     case dnnl_eltwise_clip: return clamp(x, alpha, beta);
     case dnnl_eltwise_pow: return power(x, beta) * alpha;
     case dnnl_eltwise_round: return apply(Op::round, x);
-    default: { // mish, where tanh(log(1 + e)) = e(e + 2) / (e(e + 2) + 2)
-        const Value e = apply(Op::exp, apply(Op::min, x, 40)), top = e * (e + 2);
-        return apply(Op::gate, x, top / (top + 2));
+    default: return apply(Op::gate, x, mish_factor(x));
+    }
+}
+
+Value eltwise_gradient(const EltwisePostOp &function, Value data, Value gradient) {
+    const double alpha = function.alpha, beta = function.beta;
+    const bool from_result = reads_dst_backward(function.algorithm);
+    const Value x = data, y = from_result ? data : eltwise(function, data);
+    const auto where = [&](Value condition, Value slope) { return apply(Op::gate, slope, condition); };
+    switch (forward_form(function.algorithm)) {
+    case dnnl_eltwise_relu: return alpha == 0 ? where(x > 0, gradient) : select(x > 0, gradient, gradient * alpha);
+    case dnnl_eltwise_tanh: return gradient * (1 - y) * (y + 1);
+    case dnnl_eltwise_elu:
+        return select(x > 0, gradient, gradient * (from_result ? y + alpha : apply(Op::exp, x) * alpha));
+    case dnnl_eltwise_square: return gradient * x * 2;
+    case dnnl_eltwise_abs: return where((x > 0) - (x < 0), gradient);
+    case dnnl_eltwise_sqrt: return gradient / (y * 2);
+    case dnnl_eltwise_linear: return gradient * alpha;
+    case dnnl_eltwise_soft_relu: return gradient * apply(Op::logistic, x * alpha);
+    case dnnl_eltwise_hardsigmoid: return where((y > 0) * (y < 1), gradient * alpha);
+    case dnnl_eltwise_hardswish: {
+        const Value ramp = x * alpha + beta;
+        return where(ramp > 0, select(ramp < 1, gradient * (x * (2 * alpha) + beta), gradient));
+    }
+    case dnnl_eltwise_logistic: return gradient * y * (1 - y);
+    case dnnl_eltwise_exp: return gradient * y;
+    case dnnl_eltwise_gelu_tanh: return gradient * gated_slope(gelu_tanh_argument(x, 1), gelu_tanh_argument(x, 3));
+    case dnnl_eltwise_gelu_erf: {
+        const Value density = apply(Op::exp, x * x * -0.5) * (std::numbers::inv_sqrtpi / std::numbers::sqrt2);
+        return gradient * (apply(Op::normal_cdf, x) + apply(Op::gate, x, density));
+    }
+    case dnnl_eltwise_swish: return gradient * gated_slope(x * alpha, x * alpha);
+    case dnnl_eltwise_log: return gradient / x;
+    case dnnl_eltwise_clip:
+        return where((x > alpha) * (function.algorithm == dnnl_eltwise_clip ? 1 - (x > beta) : x < beta), gradient);
+    case dnnl_eltwise_pow:
+        return beta == 0 ? x.expression->constant(0) : gradient * (power(x, beta - 1) * (alpha * beta));
+    default: {
+        const Value factor = mish_factor(x);
+        return gradient * (factor + apply(Op::gate, x, apply(Op::logistic, x) * (1 - factor * factor)));
     }
     }
 }

@@ -10,6 +10,12 @@ namespace spinel::ops {
 void check_eltwise(const EltwisePostOp &eltwise);
 Value eltwise(const EltwisePostOp &eltwise, Value x);
 
+constexpr bool reads_dst_backward(dnnl_alg_kind_t algorithm) { return algorithm >= dnnl_eltwise_relu_use_dst_for_bwd; }
+// `data` is the forward result or argument, as that says.
+Value eltwise_gradient(const EltwisePostOp &eltwise, Value data, Value gradient);
+
+Value power(Value x, double exponent);
+
 constexpr bool is_binary(dnnl_alg_kind_t algorithm) {
     return algorithm >= dnnl_binary_add && algorithm <= dnnl_binary_select;
 }

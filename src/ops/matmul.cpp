@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "core/error.hpp"
+#include "ops/declare.hpp"
 #include "ops/epilogue.hpp"
-#include "ops/ops.hpp"
 #include "ops/quantization.hpp"
+#include "ops/steps.hpp"
 
 namespace spinel::ops {
 namespace {
@@ -38,10 +38,6 @@ void check(Operation &operation) {
     declare_epilogue(operation);
 }
 
-int precision_for(dnnl_fpmath_mode_t mode) {
-    return mode == dnnl_fpmath_mode_strict ? 24 : one_of(mode, dnnl_fpmath_mode_f16, dnnl_fpmath_mode_tf32) ? 11 : 8;
-}
-
 void lower(const Operation &operation, Plan &plan) {
     const MemoryDesc &dst = operation.desc(dst_id);
     const int rank = dst.rank, m = rank - 2, n = rank - 1;
@@ -66,16 +62,13 @@ void lower(const Operation &operation, Plan &plan) {
         if (*operand) std::swap(operand->layout.axes[m], operand->layout.axes[n]);
 
     Expression &epilogue = product.epilogue;
-    Value result = epilogue.load({Operand::accumulator, product.accumulator_type(), {0, std::vector<Axis>(rank)}});
-    if (src_scale && weights_scale)
-        result = result * (epilogue.load(src_scale) * epilogue.load(weights_scale));
-    else if (src_scale || weights_scale)
-        result = result * epilogue.load(src_scale ? src_scale : weights_scale);
+    Value result = scaled(load_results(epilogue, rank, product.accumulator_type()), src_scale, weights_scale);
     if (Operand bias = operation.operand(bias_id)) result = result + epilogue.load(std::move(bias));
     result = apply_post_ops(operation, result);
 
-    const Quantization *dst_scales = quantization_of(operation, scales_of(dst_id));
-    const Operand staged = dst_scales && dst_scales->dynamic() ? plan.temporary(shape_of(dst), dnnl_f32) : Operand();
+    const Quantization *dst_scales = quantization_of(operation.attributes, scales_of(dst_id));
+    const Operand staged =
+        dst_scales && dst_scales->dynamic() ? plan.scratch.place(shape_of(dst), dnnl_f32) : Operand();
     staged ? epilogue.store(staged, result) : store_quantized(operation, result);
     plan.steps.emplace_back(std::move(product));
     if (staged) quantize_dynamically(operation, staged, plan);
@@ -83,17 +76,16 @@ void lower(const Operation &operation, Plan &plan) {
 
 } // namespace
 
-Operation matmul(const Engine &engine, const MemoryDesc &src, const MemoryDesc &weights, const MemoryDesc &bias,
-                 const MemoryDesc &dst, const Attributes &attributes) {
+Operation matmul(const Request &request, Desc src, Desc weights, Desc bias, Desc dst) {
     check_shapes(src, weights, dst);
-    Operation operation{dnnl_matmul, attributes, {}, check, lower};
-    operation.arguments.reserve(4);
+    Operation operation = begin(request, dnnl_matmul, lower);
+    operation.check = check;
     for (const auto &[id, desc] : {std::pair{src_id, &src}, {weights_id, &weights}, {bias_id, &bias}, {dst_id, &dst}}) {
         require(desc->format != dnnl_format_kind_host_scalar, ArgumentName{id}, " cannot be a host scalar");
-        const MemoryDesc arranged = !is_any(*desc) ? *desc
-                                    : id == weights_id
-                                        ? engine.arrange_weights(weights, {src.type, dst.rank - 2, dst.rank - 1})
-                                        : plain_desc(shape_of(*desc), desc->type);
+        const MemoryDesc arranged =
+            !is_any(*desc)     ? *desc
+            : id == weights_id ? request.engine.arrange_weights(weights, {src.type, dst.rank - 2, dst.rank - 1})
+                               : plain_desc(shape_of(*desc), desc->type);
         operation.declare(id, arranged, id == dst_id);
     }
     check(operation);

@@ -32,9 +32,9 @@ Dims counts_of(const Quantization &quantization, int id, const MemoryDesc &tenso
 
 } // namespace
 
-const Quantization *quantization_of(const Operation &operation, int id) {
-    const auto found = operation.attributes.quantization.find(id);
-    return found == operation.attributes.quantization.end() ? nullptr : &found->second;
+const Quantization *quantization_of(const Attributes &attributes, int id) {
+    const auto found = attributes.quantization.find(id);
+    return found == attributes.quantization.end() ? nullptr : &found->second;
 }
 
 void declare_quantization(Operation &operation, std::initializer_list<int> supported) {
@@ -54,7 +54,7 @@ void declare_quantization(Operation &operation, std::initializer_list<int> suppo
 }
 
 Operand parameter(const Operation &operation, int id) {
-    const Quantization *quantization = quantization_of(operation, id);
+    const Quantization *quantization = quantization_of(operation.attributes, id);
     if (!quantization) return {};
     const int rank = operation.desc(tensor_of(id)).rank;
     Operand operand = operation.operand(id);
@@ -71,8 +71,27 @@ Value load_dequantized(const Operation &operation, Expression &expression, int t
     Value value = expression.load(operation.operand(tensor));
     if (Operand zero_point = parameter(operation, zero_points_of(tensor)))
         value = value - expression.load(std::move(zero_point));
-    if (Operand scale = parameter(operation, scales_of(tensor))) value = value * expression.load(std::move(scale));
-    return value;
+    return scaled(operation, tensor, value);
+}
+
+Value scaled(const Operation &operation, int tensor, Value x) {
+    return scaled(x, parameter(operation, scales_of(tensor)), {});
+}
+
+Value scaled(Value sums, const Operand &src_scale, const Operand &weights_scale) {
+    Expression &expression = *sums.expression;
+    if (src_scale && weights_scale) return sums * (expression.load(src_scale) * expression.load(weights_scale));
+    return src_scale || weights_scale ? sums * expression.load(src_scale ? src_scale : weights_scale) : sums;
+}
+
+Operand rnn_scales(Plan &plan, const RnnWeightScales &scales, Shape dims) {
+    Dims counts(dims.size());
+    for (size_t axis = 0; axis < dims.size(); ++axis) counts[axis] = scales.mask >> axis & 1 ? dims[axis] : 1;
+    require(volume(counts) <= std::ssize(scales.scales), "the RNN weights have ", scales.scales.size(),
+            " scales; mask ", scales.mask, " needs ", volume(counts));
+    Operand operand = plan.constant(scales.scales);
+    operand.layout.axes = operand_of(0, plain_desc(counts, dnnl_f32)).layout.axes;
+    return operand;
 }
 
 } // namespace spinel::ops

@@ -19,11 +19,11 @@ struct Place {
 
 class Direct final : public Routine {
 public:
-    Direct(const Contract &step, const Peeled &peeled, bool dots)
+    Direct(const Contract &step, const Epilogue &epilogue, bool dots)
         : a_(step.a.values),
           b_(step.b.values),
-          c_(step.epilogue.outputs[0].target),
-          bias_(peeled.bias),
+          c_(epilogue.output()),
+          bias_(epilogue.bias()),
           dots_(dots),
           use_(kernels()) {
         const Operand &a = step.a.values, &b = step.b.values;
@@ -36,8 +36,8 @@ public:
                   column_axis(a).stride,
                   {nullptr, column_axis(b).stride, panel_stride},
                   nullptr,
-                  row_axis(step.epilogue.outputs[0].target).stride,
-                  peeled.finish,
+                  row_axis(epilogue.output()).stride,
+                  epilogue.finish(),
                   step.batch.empty() ? 1 : step.batch[0],
                   a_.batch,
                   b_.batch,
@@ -84,13 +84,14 @@ private:
 
 } // namespace
 
-std::unique_ptr<Routine> direct_product(const Contract &step, const Peeled &peeled) {
+std::unique_ptr<Routine> direct_product(const Contract &step, const Epilogue &epilogue) {
     const Operand &a = step.a.values, &b = step.b.values;
     const auto affine = [](const Operand &operand) { return std::ranges::all_of(operand.layout.axes, &Axis::affine); };
-    if (!peeled.complete || a.type != dnnl_f32 || b.type != dnnl_f32 || is_quantized(step.a) || is_quantized(step.b)
-        || step.batch.size() > 1 || !affine(a) || !affine(step.epilogue.outputs[0].target))
+    if (!epilogue.in_registers() || a.type != dnnl_f32 || b.type != dnnl_f32 || is_quantized(step.a)
+        || is_quantized(step.b) || step.batch.size() > 1 || !affine(a) || !affine(epilogue.output()))
         return nullptr;
-    if (!step.batch.empty() && (!b.layout.axes[0].affine() || (peeled.bias && !peeled.bias.layout.axes[0].is(0))))
+    if (!step.batch.empty()
+        && (!b.layout.axes[0].affine() || (epilogue.bias() && !epilogue.bias().layout.axes[0].is(0))))
         return nullptr;
 
     // A span counts the gaps between rows, which would crowd some of the cache's sets.
@@ -100,7 +101,7 @@ std::unique_ptr<Routine> direct_product(const Contract &step, const Peeled &peel
     if (dots_are_faster(step.m, step.n, step.k, along_k)) {
         const bool suits =
             along_k && column_axis(a).is(1) && fits(std::min(step.m, step.n), 4 * step.k) && step.k <= 4096;
-        return suits ? std::make_unique<Direct>(step, peeled, true) : nullptr;
+        return suits ? std::make_unique<Direct>(step, epilogue, true) : nullptr;
     }
     const bool b_fits =
         in_panels ? fits(step.k, step.n)
@@ -109,7 +110,7 @@ std::unique_ptr<Routine> direct_product(const Contract &step, const Peeled &peel
                             ? step.n <= widest_tile || fits(step.m, 2 * step.k)
                             : fits(step.k, 4 * column_axis(a).stride) && fits(step.m, row_axis(a).stride);
     const bool c_fits = step.n <= widest_tile || fits(step.m, step.n);
-    return b_fits && a_fits && c_fits && step.k <= 2048 ? std::make_unique<Direct>(step, peeled, false) : nullptr;
+    return b_fits && a_fits && c_fits && step.k <= 2048 ? std::make_unique<Direct>(step, epilogue, false) : nullptr;
 }
 
 } // namespace spinel::cpu

@@ -21,15 +21,21 @@ public:
     explicit Outer(const Contract &step) {
         const Operand &b = step.b.values;
         const bool as_is = std::is_same_v<T, float> && b.type == dnnl_f32 && !is_quantized(step.b);
+        const bool in_vectors = row_axis(b).step() == 1 && row_axis(b).run() % kernels().lanes == 0;
         const Dim budget = processor().l2_bytes / 2 / Dim(sizeof(T));
         name = "outer", sums_type = type_of<T>, finishes = std::is_same_v<T, float>, speed = finishes ? 1 : 0.5;
-        if (!column_axis(step.a.values).is(1)) strip = 48;
+        // Rows whose elements lie apart along K are gathered first, unless few columns would repay that.
+        const Axis &depth = column_axis(step.a.values);
+        const bool spread = depth.step() % 256 != 0 && (step.n <= 2 * widest_tile || !depth.affine());
+        scatters_ = finishes && !is_quantized(step.a) && !(depth.is(1) && row_axis(step.a.values).affine())
+                    && (depth.step() == 1 || spread);
+        if (!depth.is(1)) strip = 48;
         if (as_is && has_adjacent_columns(step) && column_axis(b).affine() && step.m <= few_rows) {
             source_ = Source::in_place;
             choose_blocks(step, step.n < 4 * widest_tile ? 256 : streams, streams * 4096);
             return;
         }
-        if (as_is && (has_adjacent_columns(step) || column_axis(b).is(1) || lies_in_panels(b))) source_ = Source::words;
+        if (as_is && (has_adjacent_columns(step) || column_axis(b).is(1) || in_vectors)) source_ = Source::words;
         if (finishes && is_decodable(step.b)) source_ = Source::decoded, segment = segment_of(step.b);
         choose_blocks(step, step.k <= 1024 && lies_in_panels(b) ? 1024 : 512, budget);
         // Panels far apart may fall on the same sets of the cache.
@@ -39,15 +45,17 @@ public:
 
     void multiply(const ProductBlock &block) const override {
         const Panels<const T> b = panels(block);
+        const Scattered scattered = scatters_ ? Scattered(block.a.values, dnnl_f32, block.k, block.frame) : Scattered();
         block.for_each_strip([&](Range rows, const Sums &sums, Frame &frame) {
-            const Array<const T> a = rows_of<T>(block.a, rows, block.k, frame);
-            Product<T> product{
-                rows.size(), block.n.size(), block.k.size(), a.data, a.stride, 1, b, static_cast<T *>(sums.data),
-                sums.stride};
-            if constexpr (std::is_same_v<T, float>)
-                product.finish = sums.finish, kernels().product.f32(product);
+            Product<T> product = sums.product<T>(rows.size(), block.n.size(), block.k.size(), b);
+            if (scattered)
+                scattered.describe(product, rows, frame);
             else
-                product.finish.beta = sums.finish.beta, kernels().product.f64(product);
+                rows_of<T>(block.a, rows, block.k, frame).describe(product);
+            if constexpr (std::is_same_v<T, float>)
+                kernels().product.f32(product);
+            else
+                kernels().product.f64(product);
         });
     }
 
@@ -71,7 +79,7 @@ private:
     }
 
     Source source_ = Source::anything;
-    bool borrows_ = true;
+    bool borrows_ = true, scatters_ = false;
 };
 
 // Outer products of pairs of bf16.
@@ -97,11 +105,15 @@ public:
                                   decoded);
             b = decoded;
         }
+        const Scattered scattered(block.a.values, dnnl_bf16, block.k, block.frame);
         block.for_each_strip([&](Range rows, const Sums &sums, Frame &frame) {
-            const Array<uint32_t> a = rows_of_words(block.a.values, dnnl_bf16, rows, block.k, true, frame);
-            kernels().product.bf16({rows.size(), block.n.size(), ceil_div(block.k.size(), 2),
-                                    reinterpret_cast<const float *>(a.data), a.stride, 1, b.as<const float>(),
-                                    static_cast<float *>(sums.data), sums.stride, sums.finish});
+            Product<float> product =
+                sums.product<float>(rows.size(), block.n.size(), ceil_div(block.k.size(), 2), b.as<const float>());
+            if (scattered)
+                scattered.describe(product, rows, frame);
+            else
+                rows_of_words(block.a.values, dnnl_bf16, rows, block.k, true, frame).describe(product);
+            kernels().product.bf16(product);
         });
     }
 
@@ -125,18 +137,10 @@ public:
         const Array<const float> b = in_place_ ? Array{static_cast<const float *>(first), values.rows->stride}
                                                : rows_of<float>(block.b, block.n, block.k, block.frame);
         block.for_each_strip([&](Range rows, const Sums &sums, Frame &frame) {
-            const Array<const float> a = rows_of<float>(block.a, rows, block.k, frame);
-            kernels().product.dot({rows.size(),
-                                   block.n.size(),
-                                   block.k.size(),
-                                   a.data,
-                                   a.stride,
-                                   1,
-                                   {b.data, 1, b.stride},
-                                   static_cast<float *>(sums.data),
-                                   sums.stride,
-                                   sums.finish},
-                                  type);
+            Product<float> product =
+                sums.product<float>(rows.size(), block.n.size(), block.k.size(), {b.data, 1, b.stride});
+            rows_of<float>(block.a, rows, block.k, frame).describe(product);
+            kernels().product.dot(product, type);
         });
     }
 
@@ -188,7 +192,8 @@ std::unique_ptr<Strategy> dot_strategy(const Contract &step) {
                           && row_axis(b).affine();
     const bool pairs_are_faster = processor().bf16 && step.a.values.type == dnnl_bf16 && b.type == dnnl_bf16
                                   && step.m > few_rows / 2 && step.n > few_rows / 2;
-    return !pairs_are_faster && dots_are_faster(step.m, step.n, step.k, in_place)
+    const bool is_patches = !column_axis(step.a.values).affine() && step.m > few_rows && 4 * step.n > kernels().lanes;
+    return !pairs_are_faster && !is_patches && dots_are_faster(step.m, step.n, step.k, in_place)
                ? std::make_unique<Dot>(step, in_place)
                : nullptr;
 }

@@ -72,11 +72,18 @@ public:
             for (Dim i = 0; i < segments; ++i) multiply_part(i, 1, ones, n.size(), b, b_sums + i * stride, 0, false);
         }
 
+        const bool plain = !b_zeros && !b_sums && sums_type == dnnl_s32 && segments == 1;
+        const Scattered scattered = plain && vnni_ ? Scattered(block.a.values, dnnl_u8, k, block.frame) : Scattered();
         block.for_each_strip([&](Range rows, const Sums &sums, Frame &frame) {
+            if (plain) {
+                Product<int32_t> product =
+                    sums.product<int32_t>(rows.size(), n.size(), ceil_div(k.size(), 4) * expansion_, b);
+                scattered ? scattered.describe(product, rows, frame)
+                          : left_side(block.a.values, rows, k, frame).describe(product);
+                return product_(product);
+            }
             const Dim height = rows.size(), a_stride = round_up(height, widest_vector);
             const Array<uint32_t> a = left_side(block.a.values, rows, k, frame);
-            if (!b_zeros && !b_sums && sums_type == dnnl_s32 && segments == 1)
-                return multiply_part(0, height, a, n.size(), b, sums.data, sums.stride, sums.accumulate());
 
             const int32_t *a_zeros = zero_points(block.a.zero_point, a_shift_, rows, k, segments, frame);
             const float *a_scales = by_segment<float>(block.a.scale, rows, k, segment, frame);

@@ -1,5 +1,6 @@
 #include "cpu/contract/operands.hpp"
 
+#include <bit>
 #include <cstring>
 #include <numeric>
 
@@ -10,25 +11,6 @@ constexpr Dim line_words = 16;
 
 // An odd number of cache lines, so that rows spread over the cache's sets.
 Dim spread_stride(Dim words) { return round_up(words, line_words) | line_words; }
-
-template <class T> void load_side(const Matrix &side, bool transposed, Range rows, Range columns, T *to, Dim stride) {
-    const auto oriented = [&](const View &view) { return transposed ? view.transposed() : view; };
-    load_tile(oriented(side.values), rows, columns, to, stride);
-    for (const auto &[parameter, op] : {std::pair{&side.zero_point, Op::subtract}, {&side.scale, Op::multiply}}) {
-        if (!*parameter) continue;
-        const View view = oriented(*parameter);
-        Frame frame;
-        T *loaded = frame.take<T>(std::min<Dim>(rows.size(), widest_vector) * stride);
-        for (Range some{rows.begin, rows.begin}; some.end < rows.end;) {
-            const bool same = view.rows->step() == 0;
-            some = same ? view.rows->run_at(rows, some.end) : rows.slice(some.end, widest_vector);
-            load_tile(view, same ? some.slice(some.begin, 1) : some, columns, loaded, stride);
-            T *target = to + (some.begin - rows.begin) * stride;
-            const Values<T> arguments[] = {{target, stride, 1}, {loaded, same ? 0 : stride, 1}};
-            kernels().elements<T>().apply(op, arguments, some.size(), columns.size(), target, stride);
-        }
-    }
-}
 
 // Each of these packs what it can of a block, from the start of `k`, and returns the number of words done.
 struct Packer {
@@ -138,12 +120,32 @@ bool lies_in_panels(DataType type, const Axis &columns, const Axis &depth) {
            && ((columns.stride | depth.stride) & (step - 1)) == 0;
 }
 
+template <class T>
+void load_dequantized(const Matrix &side, Range rows, Range columns, T *to, Dim stride, bool transposed) {
+    const auto oriented = [&](const View &view) { return transposed ? view.transposed() : view; };
+    load_tile(oriented(side.values), rows, columns, to, stride);
+    for (const auto &[parameter, op] : {std::pair{&side.zero_point, Op::subtract}, {&side.scale, Op::multiply}}) {
+        if (!*parameter) continue;
+        const View view = oriented(*parameter);
+        Frame frame;
+        T *loaded = frame.take<T>(std::min<Dim>(rows.size(), widest_vector) * stride);
+        for (Range some{rows.begin, rows.begin}; some.end < rows.end;) {
+            const bool same = view.rows->step() == 0;
+            some = same ? view.rows->run_at(rows, some.end) : rows.slice(some.end, widest_vector);
+            load_tile(view, same ? some.slice(some.begin, 1) : some, columns, loaded, stride);
+            T *target = to + (some.begin - rows.begin) * stride;
+            const Values<T> arguments[] = {{target, stride, 1}, {loaded, same ? 0 : stride, 1}};
+            kernels().elements<T>().apply(op, arguments, some.size(), columns.size(), target, stride);
+        }
+    }
+}
+
 template <class T> Array<const T> rows_of(const Matrix &side, Range rows, Range k, Frame &frame, Dim grain) {
     const Dim padded = round_up(k.size(), grain), stride = spread_stride(padded);
     if (!side.quantized() && padded == k.size() && side.values.is_array(type_of<T>, rows, k))
         return {side.values.at<T>(rows.begin, k.begin), side.values.rows->step()};
     T *to = frame.take<T>(rows.size() * stride);
-    load_side(side, false, rows, k, to, stride);
+    load_dequantized(side, rows, k, to, stride);
     for (Dim row = 0; padded > k.size() && row < rows.size(); ++row)
         std::fill(to + row * stride + k.size(), to + row * stride + padded, 0);
     return {to, stride};
@@ -152,7 +154,7 @@ template <class T> Array<const T> rows_of(const Matrix &side, Range rows, Range 
 template <class T> Panels<const T> dequantized_panels(const Matrix &side, Range columns, Range k, Frame &frame) {
     const Dim stride = spread_stride(columns.size());
     T *to = frame.take<T>(k.size() * stride);
-    load_side(side, true, k, columns, to, stride);
+    load_dequantized(side, k, columns, to, stride, true);
     return {to, stride, kernels().elements<T>().lanes};
 }
 
@@ -191,6 +193,28 @@ Array<uint32_t> rows_of_words(const View &values, DataType type, Range rows, Ran
     for (Dim row = 0; bytes % 64 && row < rows.size(); ++row)
         std::memset(to_bytes + 4 * row * stride + bytes, fill, 64 - bytes % 64);
     return {to, stride};
+}
+
+Scattered::Scattered(const View &values, DataType type, Range k, Frame &frame)
+    : values_(values), shift_(std::countr_zero(unsigned(per_word(type)))) {
+    const Axis &depth = *values.columns;
+    const Dim step = per_word(type);
+    if (values.type != type || depth.run() < 3 * step) return;
+    const auto strides_of = [](const Axis &axis, size_t skipped) {
+        Dim all = axis.inner.size() >= skipped ? axis.stride : 0;
+        for (size_t i = skipped; i < axis.inner.size(); ++i) all |= axis.inner[i].stride;
+        return all;
+    };
+    const Dim bounds = values.first | k.begin | k.end | (depth.affine() ? 0 : depth.run()) | strides_of(depth, 1)
+                       | strides_of(*values.rows, 0);
+    if (step > 1 && (depth.step() != 1 || bounds % step != 0 || reinterpret_cast<intptr_t>(values.data) % 4 != 0))
+        return;
+    Run *const runs = frame.take<Run>(k.size() / std::min(depth.run(), k.size()) + 2), *next = runs;
+    for (Range run{k.begin, k.begin}; run.end < k.end;) {
+        run = depth.run_at(k, run.end);
+        *next++ = {(values.first + depth.offset(run.begin)) >> shift_, run.size() >> shift_};
+    }
+    runs_ = {runs, next};
 }
 
 Words new_panels(Dim columns, Dim words, Frame &frame) {
@@ -238,6 +262,8 @@ Dequantization dequantization_of(const Matrix &side, Range columns, Range k, Dim
             by_segment<float>(side.zero_point, columns, k, segment, frame), round_up(columns.size(), widest_vector)};
 }
 
+template void load_dequantized(const Matrix &, Range, Range, float *, Dim, bool);
+template void load_dequantized(const Matrix &, Range, Range, double *, Dim, bool);
 template Array<const float> rows_of(const Matrix &, Range, Range, Frame &, Dim);
 template Array<const double> rows_of(const Matrix &, Range, Range, Frame &, Dim);
 template Panels<const float> dequantized_panels(const Matrix &, Range, Range, Frame &);

@@ -20,8 +20,7 @@ struct Matrix {
 };
 
 inline bool is_quantized(const Contract::Side &side) { return side.scale || side.zero_point; }
-inline const Axis &row_axis(const Operand &operand) { return operand.layout.axes.end()[-2]; }
-inline const Axis &column_axis(const Operand &operand) { return operand.layout.axes.back(); }
+
 constexpr Dim per_word(DataType type) { return 32 / bits_of(type); }
 
 // The length of the stretches of K over which a side's parameters stay the same; 0 if they never change.
@@ -35,8 +34,37 @@ inline bool lies_in_panels(const Operand &values) {
 template <class T> struct Array {
     T *data;
     Dim stride; // between rows
+
+    // As the left side.
+    template <class Word> void describe(Product<Word> &product) const {
+        product.a = reinterpret_cast<const Word *>(data), product.a_row = stride;
+    }
 };
 
+// The left side of outer products, read in place through tables of offsets: the patches of a convolution.
+class Scattered {
+public:
+    Scattered() = default;
+    // Finds no runs unless the values have `type` and whole words of them lie evenly spaced in long enough runs.
+    Scattered(const View &values, DataType type, Range k, Frame &frame);
+    explicit operator bool() const { return !runs_.empty(); }
+
+    template <class T> void describe(Product<T> &product, Range rows, Frame &frame) const {
+        Dim *offsets = frame.take<Dim>(rows.size());
+        values_.rows->offsets(rows, offsets);
+        for (Dim i = 0; shift_ && i < rows.size(); ++i) offsets[i] >>= shift_;
+        product.a = static_cast<const T *>(values_.data), product.a_depth = shift_ ? 1 : values_.columns->step();
+        product.a_rows = offsets, product.a_runs = runs_;
+    }
+
+private:
+    View values_;
+    int shift_ = 0; // from elements to words
+    std::span<const Run> runs_;
+};
+
+template <class T>
+void load_dequantized(const Matrix &side, Range rows, Range columns, T *to, Dim stride, bool transposed = false);
 // Dequantized rows along K, with zeros up to a multiple of `grain`.
 template <class T> Array<const T> rows_of(const Matrix &side, Range rows, Range k, Frame &frame, Dim grain = 1);
 // The transpose of that, as panels.

@@ -11,7 +11,16 @@ struct Sums {
     Dim stride;
     Finish<float> finish;
 
+    bool cold; // likely not in the nearest caches
+
     bool accumulate() const { return finish.beta != 0; }
+    // All but the left side.
+    template <class T> Product<T> product(Dim m, Dim n, Dim words, Panels<const T> b) const {
+        Product<T> result{m, n, words, nullptr, 0, 1, b, static_cast<T *>(data), stride, {.beta = T(accumulate())}};
+        if constexpr (std::is_same_v<T, float>) result.finish = finish;
+        result.cold_c = cold;
+        return result;
+    }
 };
 
 struct ProductBlock {

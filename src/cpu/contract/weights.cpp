@@ -10,10 +10,15 @@ MemoryDesc arrange_in_panels(const MemoryDesc &weights, const WeightsUse &use) {
         return plain_desc(shape_of(weights), weights.type);
     std::vector<int> order;
     for (int axis = 0; axis < weights.rank; ++axis)
-        if (axis != use.column_axis && axis != use.depth_axis) order.push_back(axis);
-    order.insert(order.end(), {use.column_axis, use.depth_axis});
+        if (axis != use.column_axis && axis != use.depth_axis && !(use.outer_depth_axes >> axis & 1))
+            order.push_back(axis);
+    order.push_back(use.column_axis);
+    for (int axis = 0; axis < weights.rank; ++axis)
+        if (use.outer_depth_axes >> axis & 1) order.push_back(axis);
+    order.push_back(use.depth_axis);
     // Columns that would leave much of a vector empty lie along K instead, for dot products.
-    const bool skinny = weights.type == dnnl_f32 && 4 * columns <= 3 * lanes && depth >= 8 * lanes;
+    const bool skinny =
+        weights.type == dnnl_f32 && 4 * columns <= 3 * lanes && depth >= 8 * lanes && !use.outer_depth_axes;
     std::vector<Block> blocks;
     if (columns > 1 && !skinny) blocks.push_back({use.column_axis, lanes});
     if (columns > 1 && per_word(weights.type) > 1) blocks.push_back({use.depth_axis, per_word(weights.type)});

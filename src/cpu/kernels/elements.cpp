@@ -275,8 +275,8 @@ const ElementKernels<float> f32_kernels{lanes,       load_f32,         store_f32
                                         fold<float>, random_row<float>};
 const ElementKernels<double> f64_kernels{lanes_of<double>,   load_f64,     store_f64,         apply<double>,
                                          splat_rows<double>, fold<double>, random_row<double>};
-const Kernels kernels{HWY_STR(SPINEL_TARGET), lanes,           f32_kernels,   f64_kernels,
-                      pack_kernels,           product_kernels, decode_kernels};
+const Kernels kernels{HWY_STR(SPINEL_TARGET), lanes,           f32_kernels,    f64_kernels,
+                      pack_kernels,           product_kernels, decode_kernels, window_kernels};
 
 } // namespace spinel::cpu::SPINEL_TARGET
 HWY_AFTER_NAMESPACE();

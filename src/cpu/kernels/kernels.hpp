@@ -32,6 +32,14 @@ struct RandomKey {
     uint64_t seed, offset;
 };
 
+// What happens to sums in registers: c = clamp(alpha * sums + beta * c + bias).
+template <class T> struct Finish {
+    T alpha = 1, beta = 0;
+    const T *bias = nullptr;
+    bool clamped = false;
+    T low = 0, high = 0;
+};
+
 // Kernels that compute in lanes of type T.
 template <class T> struct ElementKernels {
     Dim lanes;
@@ -58,12 +66,9 @@ template <class T> struct Panels {
 };
 using Words = Panels<uint32_t>;
 
-// What happens to sums in registers: c = clamp(alpha * sums + beta * c + bias).
-template <class T> struct Finish {
-    T alpha = 1, beta = 0;
-    const T *bias = nullptr;
-    bool clamped = false;
-    T low = 0, high = 0;
+// Evenly spaced words along K.
+struct Run {
+    Dim offset, words;
 };
 
 // A batch of matrix products. Integer ones take only beta, as 0 or 1, and need b and c padded to whole vectors.
@@ -76,6 +81,10 @@ template <class T> struct Product {
     Dim c_row;
     Finish<T> finish{};
     Dim batch = 1, a_batch = 0, b_batch = 0, c_batch = 0;
+    // For outer products, tables may replace a_row and k: each row's offset, and the runs that make up K.
+    const Dim *a_rows = nullptr;
+    std::span<const Run> a_runs{};
+    bool cold_c = false; // worth fetching while the sums are computed
 };
 
 // Scales and zero points of the right side: a row of each for every segment of K. Rows are padded to whole vectors.
@@ -173,6 +182,8 @@ struct DecodeKernels {
     void (*add_segment)(const Segment &);
 };
 
+struct WindowKernels;
+
 struct Kernels {
     const char *name;
     Dim lanes; // of 32 bits
@@ -181,6 +192,7 @@ struct Kernels {
     const PackKernels &pack;
     const ProductKernels &product;
     const DecodeKernels &decode;
+    const WindowKernels &window;
 
     template <class T> const ElementKernels<T> &elements() const {
         if constexpr (std::is_same_v<T, float>)

@@ -47,62 +47,49 @@ struct Bf16Pairs {
 };
 #endif
 
+template <class T> constexpr Dim line_values = 64 / sizeof(T);
 constexpr int most_vectors = registers == 32 ? 4 : 2, most_rows = 8;
 template <class Arithmetic> constexpr int rows_for(int vectors) {
     return std::min(most_rows, (registers - vectors - 1 - Arithmetic::spare) / vectors);
 }
 
-// `tiles` tiles, one below the other. `last` is the number of columns in the last vector.
+// `tiles` tiles, one below the other from `row` on. `last` is the number of columns in the last vector.
 template <class Arithmetic, int Rows, int Vectors, bool Partial, class T = typename Arithmetic::Word>
-void outer_tiles(const Product<T> &product, const T *a_tile, const T *b_tile, T *c, const T *bias, Dim last,
+void outer_tiles(const Product<T> &product, const T *a, Dim row, const T *b_tile, T *c, const T *bias, Dim last,
                  Dim tiles) {
     constexpr Dim width = lanes_of<T>;
-    const Dim a_row = product.a_row, a_depth = product.a_depth, b_depth = product.b.depth_stride,
-              b_panel = product.b.panel_stride;
-    for (; tiles > 0; --tiles, a_tile += Rows * a_row) {
+    const Dim a_depth = product.a_depth, b_depth = product.b.depth_stride, b_panel = product.b.panel_stride;
+    const auto columns_of = [&](int vector)
+                                SPINEL_LAMBDA { return Partial && vector == Vectors - 1 ? partial<T>(last) : width; };
+    const Run whole{0, product.k};
+    const std::span<const Run> runs = product.a_rows ? product.a_runs : std::span(&whole, 1);
+    for (; tiles > 0; --tiles, row += Rows, c += Rows * product.c_row) {
         Vec<T> sums[Rows][Vectors];
-        SPINEL_UNROLL for (int i = 0; i < Rows; ++i) SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) sums[i][j] =
-            splat<T>(0);
-        const T *a = a_tile, *b = b_tile;
-        for (Dim left = product.k; left > 0; --left, a += a_depth, b += b_depth) {
-            Vec<T> columns[Vectors];
-            SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) columns[j] = Partial && j == Vectors - 1
-                                                                             ? hn::LoadN(tag<T>, b + j * b_panel, last)
-                                                                             : hn::LoadU(tag<T>, b + j * b_panel);
-            SPINEL_UNROLL for (int i = 0; i < Rows; ++i) {
-                const Vec<T> row = splat(a[i * a_row]);
-                SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) sums[i][j] =
-                    Arithmetic::multiply_add(row, columns[j], sums[i][j]);
+        const T *rows[Rows], *b = b_tile;
+        SPINEL_UNROLL for (int i = 0; i < Rows; ++i) {
+            rows[i] = a + (product.a_rows ? product.a_rows[row + i] : (row + i) * product.a_row);
+            SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) {
+                sums[i][j] = splat<T>(0);
+                if (product.cold_c && j * width % line_values<T> == 0)
+                    __builtin_prefetch(c + i * product.c_row + j * width, 1);
             }
         }
-
+        for (const Run &run : runs)
+            for (Dim at = run.offset, left = run.words; left > 0; --left, at += a_depth, b += b_depth) {
+                Vec<T> columns[Vectors];
+                SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) columns[j] =
+                    load(tag<T>, b + j * b_panel, columns_of(j));
+                SPINEL_UNROLL for (int i = 0; i < Rows; ++i) {
+                    const Vec<T> value = splat(rows[i][at]);
+                    SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) sums[i][j] =
+                        Arithmetic::multiply_add(value, columns[j], sums[i][j]);
+                }
+            }
         const Dim c_row = product.c_row;
-        const auto each = [&](auto &&visit) SPINEL_LAMBDA {
+        finish_sums(product.finish, bias, c, [&](auto &&visit) SPINEL_LAMBDA {
             SPINEL_UNROLL for (int i = 0; i < Rows; ++i) SPINEL_UNROLL for (int j = 0; j < Vectors; ++j)
-                visit(sums[i][j], i * c_row + j * width, j);
-        };
-        const auto read = [&](const T *from, int j) SPINEL_LAMBDA {
-            return Partial && j == Vectors - 1 ? hn::LoadN(tag<T>, from, last) : hn::LoadU(tag<T>, from);
-        };
-        if constexpr (std::is_integral_v<T>) {
-            if (product.finish.beta)
-                each([&](Vec<T> &sum, Dim at, int j) SPINEL_LAMBDA { sum = sum + read(c + at, j); });
-        } else {
-            if (const T alpha = product.finish.alpha; alpha != 1)
-                each([&](Vec<T> &sum, Dim, int) SPINEL_LAMBDA { sum = sum * splat(alpha); });
-            if (const T beta = product.finish.beta; beta != 0)
-                each([&](Vec<T> &sum, Dim at, int j)
-                         SPINEL_LAMBDA { sum = hn::MulAdd(read(c + at, j), splat(beta), sum); });
-            if (bias) each([&](Vec<T> &sum, Dim, int j) SPINEL_LAMBDA { sum = sum + read(bias + j * width, j); });
-            if (product.finish.clamped)
-                each([&](Vec<T> &sum, Dim, int) SPINEL_LAMBDA {
-                    sum = at_most(at_least(sum, splat(product.finish.low)), splat(product.finish.high));
-                });
-        }
-        each([&](Vec<T> &sum, Dim at, int j) SPINEL_LAMBDA {
-            Partial &&j == Vectors - 1 ? hn::StoreN(sum, tag<T>, c + at, last) : hn::StoreU(sum, tag<T>, c + at);
+                visit(sums[i][j], i * c_row + j * width, j * width, columns_of(j));
         });
-        c += Rows * c_row;
     }
 }
 
@@ -145,8 +132,7 @@ template <class Arithmetic, class T = typename Arithmetic::Word> void outer(cons
             Dim tiles = vectors == most_vectors ? product.m / wide : product.m / tall,
                 rest = product.m - tiles * height, row = 0;
             const auto run = [&](Dim rows, Dim count) SPINEL_LAMBDA {
-                kernels[rows - 1](product, a + row * product.a_row, b + panel * product.b.panel_stride,
-                                  c + row * product.c_row + column,
+                kernels[rows - 1](product, a, row, b + panel * product.b.panel_stride, c + row * product.c_row + column,
                                   product.finish.bias ? product.finish.bias + column : nullptr, last, count);
                 row += rows * count;
             };

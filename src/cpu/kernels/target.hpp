@@ -56,6 +56,40 @@ template <class V> SPINEL_INLINE V at_most(V x, V high) {
         return hn::IfThenElse(hn::Gt(x, high), high, x);
 }
 
+// Applies a Finish to a tile of sums. `each` visits them with their offsets in c and in the bias, and the number of
+// their columns.
+template <class T, class Each>
+SPINEL_INLINE void finish_sums(const Finish<T> &finish, const T *bias, T *c, Each &&each) {
+    using V = Vec<T>;
+    if constexpr (std::is_integral_v<T>) {
+        if (finish.beta)
+            each([&](V &sum, Dim at, Dim, Dim count) SPINEL_LAMBDA { sum = sum + load(tag<T>, c + at, count); });
+    } else {
+        if (const T alpha = finish.alpha; alpha != 1)
+            each([&](V &sum, Dim, Dim, Dim) SPINEL_LAMBDA { sum = sum * splat(alpha); });
+        if (const T beta = finish.beta; beta != 0)
+            each([&](V &sum, Dim at, Dim, Dim count)
+                     SPINEL_LAMBDA { sum = hn::MulAdd(load(tag<T>, c + at, count), splat(beta), sum); });
+        if (bias)
+            each([&](V &sum, Dim, Dim column, Dim count)
+                     SPINEL_LAMBDA { sum = sum + load(tag<T>, bias + column, count); });
+        if (finish.clamped)
+            each([&](V &sum, Dim, Dim, Dim)
+                     SPINEL_LAMBDA { sum = at_most(at_least(sum, splat(finish.low)), splat(finish.high)); });
+    }
+    each([&](V &sum, Dim at, Dim, Dim count) SPINEL_LAMBDA { store(sum, tag<T>, c + at, count); });
+}
+
+// Tells the compiler that `count` is less than a vector, so that loads and stores of that many need no test.
+template <class T> SPINEL_INLINE Dim partial(Dim count) { return count & (lanes_of<T> - 1); }
+
+// Calls `body` with the start and length of each vector of `count` values.
+template <class T, class Body> SPINEL_INLINE void for_each_vector(Dim count, Body &&body) {
+    Dim at = 0;
+    for (; at + lanes_of<T> <= count; at += lanes_of<T>) body(at, lanes_of<T>);
+    if (at < count) body(at, partial<T>(count));
+}
+
 // Calls `body` with the one of `Choices` that equals `value`, as a compile-time constant.
 template <auto... Choices, class Body> SPINEL_INLINE void with_constant(auto value, Body &&body) {
     (void)((value == Choices && (body(std::integral_constant<decltype(Choices), Choices>()), true)) || ...);
@@ -74,6 +108,7 @@ extern const ElementKernels<double> f64_kernels;
 extern const PackKernels pack_kernels;
 extern const ProductKernels product_kernels;
 extern const DecodeKernels decode_kernels;
+extern const WindowKernels window_kernels;
 extern const Kernels kernels;
 
 } // namespace spinel::cpu::SPINEL_TARGET

@@ -1,0 +1,27 @@
+#include "api/creation.hpp"
+
+namespace spinel::api {
+
+dnnl_status_t create(const char *function, dnnl_primitive_desc_t *pd, Engine *engine, const Attributes *attributes,
+                     const Pass &pass, FunctionRef<Operation(const ops::Request &)> make, Engine *dst_engine) noexcept {
+    return guard(function, [&] {
+        not_null(pd, "pd"), not_null(engine, "engine");
+        require(one_of(pass.given, pass.first, pass.second), "the propagation kind is ", pass.given, "; expected ",
+                dnnl_prop_kind2str(pass.first), " or ", dnnl_prop_kind2str(pass.second));
+        std::optional<Attributes> defaults;
+        const ops::Request request{*engine, attributes ? *attributes : defaults.emplace(), dnnl_prop_kind_t(pass.given),
+                                   pass.hint ? &pass.hint->shared->operation : nullptr};
+        const auto shared = std::make_shared<PrimitiveDesc>(make(request), engine->shared_from_this());
+        if (dst_engine) shared->dst_engine = dst_engine->shared_from_this();
+        hand_over(pd, "pd", dnnl_primitive_desc{shared});
+    });
+}
+
+const MemoryDesc &known_tensor(const MemoryDesc *desc, const char *name) {
+    require_support(!has_runtime_values(deref(desc, name)), name,
+                    " has run-time dimensions or strides, which only matmul and reorder take");
+    require(desc->format != dnnl_format_kind_host_scalar, name, " cannot be a host scalar");
+    return *desc;
+}
+
+} // namespace spinel::api

@@ -1,0 +1,185 @@
+// Window: boxes of outputs by blocks of channels. Inputs that are not f32 with adjacent channels are loaded as that.
+#include "cpu/kernels/window.hpp"
+
+#include "cpu/contract/operands.hpp"
+#include "cpu/epilogue.hpp"
+#include "cpu/program.hpp"
+
+namespace spinel::cpu {
+namespace {
+
+using Box = std::array<Range, 3>;
+
+Dim most_taps(const Taps &axis) {
+    return std::ranges::max(axis.spans, {}, [](const TapSpan &span) { return span.taps.size(); }).taps.size();
+}
+
+template <class T> class Windows final : public Routine {
+public:
+    explicit Windows(Window step)
+        : step_(std::move(step)),
+          epilogue_(std::move(step_.epilogue), type_of<T>, std::is_same_v<T, float>),
+          outer_taps_(most_taps(step_.axes[0]) * most_taps(step_.axes[1])),
+          in_place_(lies_in_place(step_.source) && (step_.kind != Window::Kind::routed || lies_in_place(step_.other))) {
+        const auto &[depth, height, width] = step_.axes;
+        for (const Taps &axis : step_.axes)
+            for (Dim before = filter_size_ - 1; const TapSpan &span : axis.spans)
+                for (const Tap &tap : span.taps) filter_size_ = std::max(filter_size_, before + tap.id + 1);
+        const Axis &channels = column_axis(step_.source.values);
+        block_ = in_place_ && !channels.affine() ? channels.run()
+                 : in_place_                     ? 4 * widest_tile
+                 : channels.step() == 1          ? widest_tile
+                                                 : widest_tile / 2;
+        if (step_.channels <= block_ * 5 / 4 && channels.affine()) block_ = step_.channels;
+        if (step_.kind == Window::Kind::filtered && filter_size_ > 256) block_ = std::min(block_, widest_tile);
+
+        // Boxes as large as fit a part of the cache, with their inputs.
+        const Dim room = processor().l2_bytes / 4 / Dim(sizeof(T)) / round_up(block_, widest_vector);
+        const auto spread = [](const Taps &axis) { return ceil_div(axis.inputs, axis.outputs()); };
+        const Dim inputs_per_column = in_place_ ? 1 : spread(width) * std::max<Dim>(outer_taps_, 1);
+        columns_ =
+            std::clamp<Dim>(room / inputs_per_column, std::min<Dim>(widest_tile, width.outputs()), width.outputs());
+        if (columns_ == width.outputs())
+            rows_ = std::clamp<Dim>(
+                room
+                    / (columns_
+                       * (in_place_ ? 4 : spread(width) * spread(height) * std::max<Dim>(most_taps(depth), 1))),
+                1, height.outputs());
+
+        const double vectors = double(step_.batch * depth.outputs() * height.outputs() * width.outputs())
+                               * double(ceil_div(step_.channels, kernels().lanes));
+        nanoseconds_ = vectors
+                       * (double(outer_taps_ * most_taps(width)) / 4 + (in_place_ ? 1 : 2)
+                          + epilogue_.nanoseconds() * double(kernels().lanes));
+    }
+
+    const char *name() const override { return "window"; }
+
+    void run(void *const *buffers, const Threads &threads) const override {
+        const Team team(threads, nanoseconds_);
+        const Dim depth = step_.axes[0].outputs(), height = step_.axes[1].outputs(), width = step_.axes[2].outputs();
+        const Dim blocks = ceil_div(step_.channels, block_), across = ceil_div(width, columns_),
+                  others = step_.batch * blocks * depth * across;
+        const Dim bands = std::min(height, others >= 8 * team.size() ? ceil_div(height, rows_)
+                                                                     : round_up(ceil_div(height, rows_), team.size()));
+        // Tasks follow the source's memory, so that a thread keeps to the same part of it.
+        const bool channels_inside = column_axis(step_.source.values).is(1);
+        team.for_each(others * bands, [&](Dim task) {
+            const auto next = [&](Dim count) { return std::exchange(task, task / count) % count; };
+            const Dim inner_block = channels_inside ? next(blocks) : 0, column = next(across) * columns_,
+                      band = next(bands), slice = next(depth);
+            const Dim block = channels_inside ? inner_block : next(blocks);
+            compute(buffers, task, Range{0, step_.channels}.slice(block * block_, block_),
+                    {Range{slice, slice + 1}, Range{0, height}.share(band, bands),
+                     Range{0, width}.slice(column, columns_)});
+        });
+    }
+
+private:
+    static bool lies_in_place(const Contract::Side &side) {
+        const Axis &channels = column_axis(side.values);
+        return side.values.type == type_of<T> && !is_quantized(side) && row_axis(side.values).affine()
+               && channels.step() == 1 && channels.run() >= kernels().lanes / 2;
+    }
+
+    // The inputs in `box`, row-major.
+    Array<const T> load(const Matrix &side, const Box &box, Range channels, Frame &frame) const {
+        const Dim height = step_.axes[1].inputs, width = step_.axes[2].inputs,
+                  stride = round_up(channels.size(), widest_vector);
+        if (in_place_) return {side.values.at<T>(0, channels.begin), side.values.rows->stride};
+        T *const first = frame.take<T>(box[0].size() * box[1].size() * box[2].size() * stride), *to = first;
+        const Dim together = box[2].size() == width ? box[1].size() : 1;
+        for (Dim slice = box[0].begin; slice < box[0].end && box[2].size() > 0; ++slice)
+            for (Dim row = box[1].begin; row < box[1].end; row += together, to += together * box[2].size() * stride) {
+                const Dim position = (slice * height + row) * width + box[2].begin;
+                load_dequantized(side, {position, position + together * box[2].size()}, channels, to, stride);
+            }
+        return {first, stride};
+    }
+
+    void compute(void *const *buffers, Dim item, Range channels, const Box &box) const {
+        Frame frame;
+        Box inputs;
+        for (int axis = 0; axis < 3; ++axis)
+            inputs[axis] = in_place_ ? Range{0, step_.axes[axis].inputs} : step_.axes[axis].reach(box[axis]);
+        const Matrix other_side(step_.other, buffers, &item);
+        const Array<const T> source = load({step_.source, buffers, &item}, inputs, channels, frame);
+        const Array<const T> other = step_.kind == Window::Kind::routed ? load(other_side, inputs, channels, frame)
+                                     : step_.kind == Window::Kind::filtered
+                                         ? rows_of<T>(other_side, {0, filter_size_}, channels, frame)
+                                         : Array<const T>{};
+        const Epilogue::At epilogue(epilogue_, buffers, &item, frame);
+        const Dim height = step_.axes[1].outputs(), width = step_.axes[2].outputs(), columns = box[2].size();
+        const bool direct = epilogue_.in_registers();
+        const Dim stride = direct ? epilogue.output.rows->stride : round_up(channels.size(), widest_vector);
+        const Dim group =
+            std::min(box[1].size(), ceil_div(widest_tile * 3, columns)); // rows for each run of the epilogue
+        T *results = direct ? nullptr : frame.take<T>(group * columns * stride);
+        T *winners = epilogue_.reads_winners() ? frame.take<T>(group * columns * stride) : nullptr;
+        Tap *outer = frame.take<Tap>(outer_taps_);
+
+        WindowRow<T> row{step_.kind,
+                         {},
+                         1,
+                         step_.axes[2].find(box[2].begin),
+                         box[2],
+                         channels.size(),
+                         source.data,
+                         other.data,
+                         source.stride,
+                         other.stride,
+                         nullptr,
+                         nullptr,
+                         stride,
+                         T(step_.lowest),
+                         {}};
+        if constexpr (std::is_same_v<T, float>) row.finish = epilogue.finish(channels.begin);
+        const TapSpan &slices = *step_.axes[0].find(box[0].begin);
+        for (Dim y = box[1].begin; y < box[1].end; ++y) {
+            const TapSpan &lines = *step_.axes[1].find(y);
+            Tap *next = outer;
+            for (const Tap &slice : slices.taps)
+                for (const Tap &line : lines.taps) {
+                    const Dim z = slice.input + slices.shift(box[0].begin) - inputs[0].begin,
+                              input_y = line.input + lines.shift(y) - inputs[1].begin;
+                    *next++ = {(z * inputs[1].size() + input_y) * inputs[2].size() - inputs[2].begin,
+                               slice.id + line.id, slice.coefficient * line.coefficient};
+                }
+            const Dim position = (box[0].begin * height + y) * width + box[2].begin,
+                      waiting = (y - box[1].begin) % group;
+            row.outer = {outer, next}, row.divisor = slices.divisor * lines.divisor;
+            row.result =
+                direct ? epilogue.output.at<T>(position, channels.begin) : results + waiting * columns * stride;
+            if (winners) row.winners = winners + waiting * columns * stride;
+            if constexpr (std::is_same_v<T, float>)
+                kernels().window.f32(row);
+            else
+                kernels().window.f64(row);
+            if (waiting + 1 == group || y + 1 == box[1].end)
+                epilogue.run({position - waiting * columns, position + columns}, channels, results, stride, winners);
+        }
+    }
+
+    Window step_;
+    Epilogue epilogue_;
+    Dim outer_taps_;
+    bool in_place_;
+    Dim filter_size_ = 1, block_, rows_ = 1, columns_;
+    double nanoseconds_;
+};
+
+} // namespace
+
+void compile(Window step, Routines &routines) {
+    if (step.batch == 0 || step.channels == 0 || std::ranges::count(step.axes, 0, &Taps::outputs)) return;
+    if (step.channels == 1) {
+        step.source.values.layout.axes.back() = 1;
+        step.epilogue.for_each_operand([](Operand &operand) { operand.layout.axes.back() = 1; });
+    }
+    if (traits(step.source.values.type).precision > 24)
+        routines.push_back(std::make_unique<Windows<double>>(std::move(step)));
+    else
+        routines.push_back(std::make_unique<Windows<float>>(std::move(step)));
+}
+
+} // namespace spinel::cpu

@@ -1,0 +1,80 @@
+// Reduction and softmax.
+#include <cmath>
+
+#include "ops/declare.hpp"
+#include "ops/epilogue.hpp"
+#include "ops/formulas.hpp"
+#include "ops/quantization.hpp"
+#include "ops/steps.hpp"
+
+namespace spinel::ops {
+namespace {
+
+bool is_norm(dnnl_alg_kind_t algorithm) { return algorithm >= dnnl_reduction_norm_lp_max; }
+
+Value reduce(dnnl_alg_kind_t algorithm, Value x, unsigned axes, Dim count, double p, double epsilon) {
+    if (algorithm == dnnl_reduction_max) return fold(Op::fold_max, x, axes);
+    if (algorithm == dnnl_reduction_min) return fold(Op::fold_min, x, axes);
+    if (algorithm == dnnl_reduction_mul) return fold(Op::fold_product, x, axes);
+    if (!is_norm(algorithm)) return fold(Op::fold_sum, x, axes) / double(algorithm == dnnl_reduction_mean ? count : 1);
+    const Value sum = fold(Op::fold_sum, power(p == 2 ? x : apply(Op::abs, x), p), axes);
+    const Value guarded = one_of(algorithm, dnnl_reduction_norm_lp_max, dnnl_reduction_norm_lp_power_p_max)
+                              ? apply(Op::max, sum, epsilon)
+                              : sum + epsilon;
+    if (algorithm >= dnnl_reduction_norm_lp_power_p_max) return guarded;
+    return p == 2 ? apply(Op::sqrt, guarded) : power(guarded, 1 / p);
+}
+
+void softmax_forward(const Operation &operation, Expression &expression, bool logarithm) {
+    const Value x = expression.load(operation.operand(DNNL_ARG_SRC)), shifted = x - apply(Op::fold_max, x);
+    const Value weight = apply(Op::exp, shifted), total = apply(Op::fold_sum, weight);
+    store_result(operation,
+                 scaled(operation, DNNL_ARG_SRC, logarithm ? shifted - apply(Op::log, total) : weight * (1 / total)));
+}
+
+void softmax_backward(const Operation &operation, Expression &expression, bool logarithm) {
+    const Value y = expression.load(operation.operand(DNNL_ARG_DST)),
+                gradient = expression.load(operation.operand(DNNL_ARG_DIFF_DST));
+    expression.store(operation.operand(DNNL_ARG_DIFF_SRC),
+                     logarithm ? gradient - apply(Op::exp, y) * apply(Op::fold_sum, gradient)
+                               : y * (gradient - apply(Op::fold_sum, gradient * y)));
+}
+
+} // namespace
+
+Operation reduction(const Request &request, dnnl_alg_kind_t algorithm, Desc src, Desc dst, float p, float epsilon) {
+    require(algorithm >= dnnl_reduction_max && algorithm <= dnnl_reduction_norm_lp_power_p_sum, "the algorithm ",
+            algorithm, " is not a reduction");
+    require(!is_norm(algorithm) || (p >= 1 && std::isfinite(p)), "p is ", p, "; a norm needs a finite p of at least 1");
+    require_rank(DNNL_ARG_SRC, src, 1, max_rank);
+    check_broadcast(DNNL_ARG_DST, dst, src);
+    Operation operation = begin(request, dnnl_reduction, [=](const Operation &self, Plan &plan) {
+        const Shape dims = shape_of(self.desc(DNNL_ARG_SRC)), kept = shape_of(self.desc(DNNL_ARG_DST));
+        const unsigned axes = broadcast_axes(kept, dims);
+        if (volume(kept) == 0) return;
+        add_reduce(plan, dims, axes, [&](Expression &expression) {
+            store_result(self, reduce(algorithm, expression.load(self.operand(DNNL_ARG_SRC)), axes,
+                                      volume(dims) / volume(kept), p, epsilon));
+        });
+    });
+    operation.declare(DNNL_ARG_SRC, settled(src));
+    operation.declare(DNNL_ARG_DST, settled(dst, {src.block_count ? &absent_desc : &src}), true);
+    operation.describe({{dnnl_query_alg_kind, algorithm}, {dnnl_query_p_f32, p}, {dnnl_query_epsilon_f32, epsilon}});
+    return complete(std::move(operation));
+}
+
+Operation softmax(const Request &request, dnnl_alg_kind_t algorithm, Desc src, Desc dst, Desc data, int axis) {
+    require(one_of(algorithm, dnnl_softmax_accurate, dnnl_softmax_log), "the algorithm ", algorithm,
+            " is not a softmax");
+    require_axis(axis, src);
+    const auto build = request.forward() ? softmax_forward : softmax_backward;
+    Operation operation = begin(request, dnnl_softmax, [=](const Operation &self, Plan &plan) {
+        add_reduce(plan, shape_of(self.desc(DNNL_ARG_DST)), 1U << axis,
+                   [&](Expression &expression) { build(self, expression, algorithm == dnnl_softmax_log); });
+    });
+    declare_equal_ends(operation, request, src, dst, DNNL_ARG_DST, data);
+    operation.describe({{dnnl_query_alg_kind, algorithm}, {dnnl_query_axis_s32, axis}});
+    return complete(std::move(operation), {scales_of(DNNL_ARG_SRC), scales_of(DNNL_ARG_DST)});
+}
+
+} // namespace spinel::ops
