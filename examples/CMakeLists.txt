@@ -1,2 +1,15 @@
 add_executable(feed_forward feed_forward.cpp)
 target_link_libraries(feed_forward PRIVATE dnnl)
+
+find_package(cxxopts 3 QUIET)
+find_package(nlohmann_json 3 QUIET)
+find_path(STB_INCLUDE_DIR stb_image_resize.h PATH_SUFFIXES stb)
+find_library(STB_LIBRARY stb)
+if(cxxopts_FOUND AND nlohmann_json_FOUND AND STB_INCLUDE_DIR AND STB_LIBRARY)
+    add_executable(resnet50 resnet50/resnet50.cpp)
+    target_compile_definitions(resnet50 PRIVATE CXXOPTS_NO_REGEX) # compiles faster
+    target_include_directories(resnet50 SYSTEM PRIVATE ${STB_INCLUDE_DIR})
+    target_link_libraries(resnet50 PRIVATE dnnl cxxopts::cxxopts nlohmann_json::nlohmann_json ${STB_LIBRARY})
+else()
+    message(STATUS "Skipping the resnet50 example, which needs cxxopts, nlohmann_json and stb")
+endif()
