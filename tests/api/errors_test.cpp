@@ -81,14 +81,6 @@ TEST(Errors, EachThreadKeepsItsLatestMessage) {
 }
 
 TEST(Errors, StubsNameThemselves) {
-    const Desc desc({2, 2}, f32, Tag::ab);
-    const auto inference = dnnl::prop_kind::forward_inference;
-    const auto softmax = [&](bool allow_empty) {
-        return dnnl::softmax_forward::primitive_desc(cpu_engine(), inference, dnnl::algorithm::softmax_accurate, desc,
-                                                     desc, 1, {}, allow_empty);
-    };
-    EXPECT_UNIMPLEMENTED("dnnl_softmax_forward_primitive_desc_create is not implemented", softmax(false));
-    EXPECT_FALSE(softmax(true));
     EXPECT_UNIMPLEMENTED("csr_encoding", Desc::csr({2, 2}, f32, 1, s32, s32));
     dnnl_graph_graph_t graph = nullptr;
     EXPECT_UNIMPLEMENTED("dnnl_graph_graph_create", dnnl_graph_graph_create(&graph, dnnl_cpu));

@@ -33,6 +33,11 @@ Tensor &Arguments::add_output(int argument, const Desc &desc) {
     return add(argument, desc);
 }
 
+void Arguments::add_shared(int argument, const Tensor &tensor) {
+    outputs_.push_back(argument);
+    memories_[argument] = tensors_.insert_or_assign(argument, tensor).first->second.memory();
+}
+
 dnnl::memory Arguments::add_opaque(int argument, const Desc &desc) {
     const GuardedBuffer &buffer = opaque_.emplace_back(desc.get_size(), true);
     return memories_[argument] = dnnl::memory(desc, test_engine(), buffer.data());

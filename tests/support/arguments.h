@@ -14,6 +14,8 @@ public:
 
     Tensor &add_input(int argument, const Desc &desc);
     Tensor &add_output(int argument, const Desc &desc);
+    /// Adds a tensor that shares its memory with another argument, or another execution.
+    void add_shared(int argument, const Tensor &tensor);
     /// Adds all that the attributes read or write. The tensors that they apply to must be there already.
     void add_attributes(const Attributes &attributes);
     /// Adds memory that only the library understands, such as packed weights or a scratchpad.

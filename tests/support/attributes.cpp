@@ -38,7 +38,8 @@ void print(std::ostream &out, const char *what, const std::map<int, Quantization
     const std::map<int, const char *> names = {
         {DNNL_ARG_SRC, "src"}, {DNNL_ARG_WEIGHTS, "weights"}, {DNNL_ARG_DST, "dst"}};
     for (const auto &[argument, q] : by_argument) {
-        out << "\n  " << names.at(argument) << " " << what << " " << name_of(q.type) << " mask " << q.mask << " groups "
+        const std::string name = names.contains(argument) ? names.at(argument) : "argument " + std::to_string(argument);
+        out << "\n  " << name << " " << what << " " << name_of(q.type) << " mask " << q.mask << " groups "
             << describe(q.groups) << (q.on_host ? " on host" : "") << (q.is_dynamic() ? " dynamic" : "");
     }
 }

@@ -10,10 +10,7 @@ Dot loss_after(const std::function<void()> &forward, const std::vector<Different
     forward();
     Dot loss;
     for (const auto &[value, gradient] : outputs) {
-        for (int64_t i = 0; i < value->size(); ++i) {
-            const double term = (*value)[i] * (*gradient)[i];
-            loss.sum += term, loss.magnitude += std::abs(term);
-        }
+        for (int64_t i = 0; i < value->size(); ++i) loss.add((*value)[i] * (*gradient)[i]);
     }
     return loss;
 }

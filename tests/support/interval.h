@@ -52,6 +52,8 @@ struct Dot {
     double error(double unit) const {
         return unit * (8 * magnitude + 2 * std::sqrt(static_cast<double>(length)) * std::abs(sum));
     }
+    Interval in_f32() const { return Interval::around(sum, error(f32_unit)); }
+    void add(double term) { sum += term, magnitude += std::abs(term), ++length; }
 };
 
 } // namespace spinel::test
