@@ -1,5 +1,7 @@
 add_library(spinel_internal INTERFACE)
 target_include_directories(spinel_internal INTERFACE . "${PROJECT_SOURCE_DIR}/include")
+# A wide load of fields that were just stored one by one would stall.
+target_compile_options(spinel_internal INTERFACE -fno-tree-slp-vectorize)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)

@@ -7,7 +7,7 @@
 #include <array>
 
 #include "api/guard.hpp"
-#include "cpu/isa.hpp"
+#include "cpu/contract/direct.hpp"
 #include "cpu/program.hpp"
 #include "cpu/threads/pool.hpp"
 
@@ -67,20 +67,26 @@ void run(const Gemm &gemm, const Buffers &buffers, const cpu::Threads &threads) 
     if (!has_work(gemm, a, b, c)) return;
     // A tiny product takes less time than finding its program.
     constexpr Dim tiny = 64;
-    if (Gemm::transposes(gemm.transb) || (gemm.m | gemm.n | gemm.k) >= tiny || gemm.alpha == 0 || gemm.k == 0)
+    const bool by_column = Gemm::transposes(gemm.transa), along_k = Gemm::transposes(gemm.transb);
+    if ((gemm.m | gemm.n | gemm.k) >= (along_k ? tiny / 4 : tiny) || gemm.alpha == 0 || gemm.k == 0)
         return run(gemm, {a, b, c}, threads);
     const cpu::Kernels &use = cpu::kernels();
-    const bool by_column = Gemm::transposes(gemm.transa);
-    use.product.f32({gemm.m,
-                     gemm.n,
-                     gemm.k,
-                     a,
-                     by_column ? 1 : gemm.lda,
-                     by_column ? gemm.lda : 1,
-                     {b, gemm.ldb, use.lanes},
-                     c,
-                     gemm.ldc,
-                     {gemm.alpha, gemm.beta}});
+    const cpu::Product<float> product{gemm.m,
+                                      gemm.n,
+                                      gemm.k,
+                                      a,
+                                      by_column ? 1 : gemm.lda,
+                                      by_column ? gemm.lda : 1,
+                                      {b, gemm.ldb, along_k ? gemm.ldb : use.lanes},
+                                      c,
+                                      gemm.ldc,
+                                      {gemm.alpha, gemm.beta}};
+    if (!along_k)
+        use.product.f32(product);
+    else if (!by_column && gemm.m * gemm.n <= tiny)
+        use.product.dot(product, dnnl_f32);
+    else
+        cpu::multiply_transposing(product);
 }
 
 template <class A>

@@ -19,7 +19,7 @@ Operation rnn(const ops::Request &request, dnnl_alg_kind_t cell, const dnnl_rnn_
     for (size_t i = 0; i < ids.size(); ++i)
         for (const auto &[id, desc] :
              {std::pair{ids[i], values[i]}, {ids[i] + DNNL_ARG_DIFF_SRC - DNNL_ARG_SRC, gradients[i]}})
-            if (desc) tensors.push_back({id, known_tensor(desc, text(ArgumentName{id}).c_str())});
+            if (desc) tensors.push_back({id, known_tensor(desc, text(ArgumentName{id, dnnl_rnn}).c_str())});
     return ops::rnn(request, {cell, enumerator(direction, "the direction", dnnl_bidirectional_sum), flags, activation},
                     tensors);
 }

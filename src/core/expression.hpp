@@ -46,6 +46,10 @@ enum class Op : uint8_t {
     // clang-format on
 };
 
+constexpr int op_count = int(Op::fold_min) + 1;
+constexpr int arity(Op op) {
+    return op < Op::abs ? 0 : op < Op::add || op > Op::select ? 1 : op < Op::multiply_add ? 2 : 3;
+}
 constexpr bool is_random(Op op) { return one_of(op, Op::random_above, Op::stochastic_round); }
 constexpr bool is_fold(Op op) { return op >= Op::fold_sum; }
 

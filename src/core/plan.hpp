@@ -51,14 +51,20 @@ struct Window {
     enum class Kind {
         sum,      // of the inputs times their taps' coefficients, over the divisors
         filtered, // the sum of the inputs times `other`, whose positions are the taps' ids
+        grouped,  // the same over all channels of the output's group; `other` has each member's taps in turn. Not for
+                  // f64.
         max,      // the epilogue may also read the first greatest tap's id, as Operand::winners
         routed,   // the sum of the inputs where `other`, at the same position, equals the tap's id
     };
 
+    static constexpr int group = 4;
+
     Kind kind;
+
     Dim batch = 0, channels = 0;
     std::array<Taps, 3> axes;
     Contract::Side source, other{};
+    Dim filter_size = 0;   // the number of ids
     double lowest = 0;     // the max of no taps
     Expression epilogue{}; // it reads Operand::accumulator
 };

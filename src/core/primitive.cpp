@@ -17,7 +17,8 @@ std::ostream &operator<<(std::ostream &out, ArgumentName name) {
     if (id >= DNNL_ARG_ATTR_POST_OP_DW) return out << "depthwise " << ArgumentName{id - DNNL_ARG_ATTR_POST_OP_DW};
     if (id >= DNNL_ARG_MULTIPLE_SRC) return out << "src " << id - DNNL_ARG_MULTIPLE_SRC;
     if (id >= DNNL_ARG_DIFF_SRC && id <= DNNL_ARG_DIFF_BIAS)
-        return out << "diff_" << ArgumentName{id - DNNL_ARG_DIFF_SRC + DNNL_ARG_SRC};
+        return out << "diff_" << ArgumentName{id - DNNL_ARG_DIFF_SRC + DNNL_ARG_SRC, name.kind};
+    const bool rnn = name.kind == dnnl_rnn;
     switch (id) {
     case DNNL_ARG_SRC_3: return out << "attention";
     case DNNL_ARG_DST_ITER: return out << "dst_iter";
@@ -32,12 +33,12 @@ std::ostream &operator<<(std::ostream &out, ArgumentName name) {
     case DNNL_ARG_DIFF_SCALE: return out << "diff_scale";
     case DNNL_ARG_DIFF_SHIFT: return out << "diff_shift";
     case DNNL_ARG_WORKSPACE: return out << "workspace";
-    case DNNL_ARG_SRC: return out << "src";
-    case DNNL_ARG_SRC_1: return out << "src1";
-    case DNNL_ARG_SRC_2: return out << "src2";
-    case DNNL_ARG_WEIGHTS: return out << "weights";
+    case DNNL_ARG_SRC: return out << (rnn ? "src_layer" : "src");
+    case DNNL_ARG_SRC_1: return out << (rnn ? "src_iter" : "src1");
+    case DNNL_ARG_SRC_2: return out << (rnn ? "src_iter_c" : "src2");
+    case DNNL_ARG_WEIGHTS: return out << (rnn ? "weights_layer" : "weights");
     case DNNL_ARG_BIAS: return out << "bias";
-    case DNNL_ARG_DST: return out << "dst";
+    case DNNL_ARG_DST: return out << (rnn ? "dst_layer" : "dst");
     case DNNL_ARG_SCRATCHPAD: return out << "scratchpad";
     case DNNL_ARG_ATTR_PRECOMPUTED_REDUCTIONS | DNNL_ARG_SRC: return out << "src precomputed reductions";
     case DNNL_ARG_ATTR_ROUNDING_SEED: return out << "rounding seed";
@@ -106,12 +107,12 @@ const Memory *passed(std::span<const dnnl_exec_arg_t> arguments, int id) {
 // The storage for one argument, or null if it has no elements.
 const StoragePtr *bind(const Executable::Need &need, std::span<const dnnl_exec_arg_t> arguments) {
     if (need.bytes == 0) return nullptr;
-    const ArgumentName name{need.id};
-    const Memory *memory = passed(arguments, need.id);
+    const ArgumentName &name = need.name;
+    const Memory *memory = passed(arguments, name.id);
     require(memory, name, " is missing from the execution arguments");
     const DataType type = memory->desc.type;
     const auto is_byte = [](DataType choice) { return one_of(choice, dnnl_s8, dnnl_u8); };
-    require(type == need.type || need.id == DNNL_ARG_SCRATCHPAD || (is_byte(type) && is_byte(need.type)), name,
+    require(type == need.type || name.id == DNNL_ARG_SCRATCHPAD || (is_byte(type) && is_byte(need.type)), name,
             " has type ", type, "; expected ", need.type);
     require(memory->capacity >= need.bytes, name, " holds ", memory->capacity, " bytes; expected at least ",
             need.bytes);
@@ -134,7 +135,7 @@ Executable::Executable(const Operation &operation, Engine &engine) {
     operation.lower(operation, plan);
     for (const Argument &argument : operation.arguments) {
         if (argument.output) zero_padding(argument.desc, int(needs.size()), plan);
-        needs.push_back({argument.id, argument.desc.type, reach_in_bytes(argument.desc)});
+        needs.push_back({{argument.id, operation.kind}, argument.desc.type, reach_in_bytes(argument.desc)});
     }
     scratch_bytes = plan.scratch.bytes;
     if (!plan.constants.empty()) {

@@ -12,7 +12,9 @@ namespace spinel {
 
 // Names an execution argument in messages, such as "weights scales".
 struct ArgumentName {
+    ArgumentName(int id, dnnl_primitive_kind_t kind = dnnl_undefined_primitive) : id(id), kind(kind) {}
     int id;
+    dnnl_primitive_kind_t kind; // an RNN has names of its own
 };
 std::ostream &operator<<(std::ostream &out, ArgumentName name);
 
@@ -57,7 +59,7 @@ struct Executable {
     Executable(const Operation &operation, Engine &engine);
 
     struct Need {
-        int id;
+        ArgumentName name;
         DataType type;
         Dim bytes;
     };

@@ -61,8 +61,12 @@ std::optional<Layout> Reindex::of(const Layout &layout) const {
     for (const Digits &digits : axes) {
         factors.clear();
         for (const Digit &digit : digits) {
-            if (digit.extent <= 1) continue;
+            if (digit.extent == 1) continue;
             const Axis &old = layout.axes[digit.axis];
+            if (digit.extent == 0) { // an empty axis is no broadcast
+                factors.assign(1, {1, !old.is(0)});
+                break;
+            }
             Dim step = digit.step;
             for (Dim period = 1; const Axis::Factor &factor : old.inner)
                 if (period *= factor.extent; step < period && period <= digit.step * digit.extent)

@@ -6,11 +6,11 @@ namespace spinel::cpu {
 namespace {
 
 constexpr int none = Expression::none;
-constexpr Dim tile_values = Evaluator::tile_values, transposed_tile_values = 3 * tile_values;
+constexpr Dim tile_values = Evaluator::tile_values, transposed_tile_values = 48 * widest_tile;
 
 struct Peeled {
     Finish<float> finish;
-    Operand bias;
+    int scales = none, bias = none; // nodes
     bool complete = false;
 };
 
@@ -42,8 +42,19 @@ private:
     const Expression &epilogue_;
 };
 
-bool has_f32_rows(const Operand &operand) {
-    return operand.type == dnnl_f32 && column_axis(operand).is(1) && row_axis(operand).affine();
+bool has_rows(const Operand &operand) { return column_axis(operand).is(1) && row_axis(operand).affine(); }
+bool has_f32_rows(const Operand &operand) { return operand.type == dnnl_f32 && has_rows(operand); }
+
+// Whether a node is an input, or the product of two, that is the same in all rows and that no output overwrites.
+bool follows_columns(const Expression &epilogue, int index) {
+    const auto is_such_input = [&](int own) {
+        if (epilogue.nodes[own].op != Op::input) return false;
+        const Operand &input = epilogue.inputs[epilogue.nodes[own].input];
+        return input.buffer >= 0 && row_axis(input).is(0) && input != epilogue.outputs[0].target;
+    };
+    const Expression::Node &node = epilogue.nodes[index];
+    return node.op == Op::multiply ? is_such_input(node.arguments[0]) && is_such_input(node.arguments[1])
+                                   : is_such_input(index);
 }
 
 Peeled follow(const Expression &epilogue, bool with_beta, Chain &chain) {
@@ -61,14 +72,15 @@ Peeled follow(const Expression &epilogue, bool with_beta, Chain &chain) {
             finish.beta = float(epilogue.nodes[node.arguments[1]].constant);
         return finish.beta != 0;
     };
-    const auto as_bias = [&](const Expression::Node &node) {
-        if (peeled.bias || node.op != Op::input) return false;
-        const Operand &input = epilogue.inputs[node.input];
-        if (input.buffer != output.buffer && has_f32_rows(input) && row_axis(input).is(0)) peeled.bias = input;
-        return bool(peeled.bias);
+    const auto as_columns = [&](int &chosen) {
+        return [&](const Expression::Node &node) {
+            const int index = int(&node - epilogue.nodes.data());
+            return chosen == none && follows_columns(epilogue, index) && (chosen = index, true);
+        };
     };
     chain.take_constant(Op::multiply, finish.alpha);
-    while (chain.take(Op::add, as_beta) || chain.take(Op::add, as_bias)) {
+    chain.take(Op::multiply, as_columns(peeled.scales));
+    while (chain.take(Op::add, as_beta) || chain.take(Op::add, as_columns(peeled.bias))) {
     }
     finish.low = -INFINITY, finish.high = INFINITY;
     finish.clamped = chain.take_constant(Op::max, finish.low);
@@ -94,13 +106,30 @@ Epilogue::Epilogue(Expression expression, DataType sums_type, bool finishes) : e
     for (int input = 0; input < std::ssize(expression_.inputs); ++input)
         if (expression_.inputs[input].buffer == Operand::winners)
             winners_input_ = input, expression_.inputs[input].type = sums_type;
-    if (finishes && !expression_.needs_f64()) {
+    finishes_ = finishes && !expression_.needs_f64() && !(sums_type == dnnl_s32 && output().type == dnnl_s32);
+    if (finishes_) {
         Peeled peeled = follow(expression_, true, chain);
         if (!peeled.complete) chain.node = start, peeled = follow(expression_, false, chain);
-        finish_ = peeled.finish, bias_ = std::move(peeled.bias);
+        finish_ = peeled.finish;
+        const int bias_input = peeled.bias == none || expression_.nodes[peeled.bias].op != Op::input
+                                   ? none
+                                   : expression_.nodes[peeled.bias].input;
+        if (bias_input != none && has_f32_rows(expression_.inputs[bias_input])) bias_ = expression_.inputs[bias_input];
+        has_scales_ = peeled.scales != none, has_bias_ = peeled.bias != none && !bias_;
+        if (has_scales_ || has_bias_) {
+            Expression columns = expression_;
+            columns.outputs.clear();
+            if (has_scales_) columns.outputs.push_back({{Operand::no_buffer, dnnl_f32, {}}, peeled.scales});
+            if (has_bias_) columns.outputs.push_back({{Operand::no_buffer, dnnl_f32, {}}, peeled.bias});
+            columns_.emplace(columns);
+        }
         if (peeled.complete) return;
         expression_.nodes[chain.node] = expression_.nodes[start];
+        expression_.inputs[sums_input_].type = dnnl_f32;
     }
+    const bool copies =
+        expression_.outputs.size() == 1 && expression_.outputs[0].node == start && output().type == sums_type;
+    if (finishes && copies && sums_type == dnnl_s32 && has_rows(output())) return;
     relabel_copies(expression_);
     rest_.emplace(expression_);
     transposes_ = column_axis(output()).step() != 1;
@@ -109,23 +138,39 @@ Epilogue::Epilogue(Expression expression, DataType sums_type, bool finishes) : e
 Epilogue::At::At(const Epilogue &epilogue, void *const *buffers, const Dim *index, Frame &frame)
     : output(epilogue.output(), buffers, index), epilogue_(epilogue) {
     if (epilogue.bias_) bias_ = View(epilogue.bias_, buffers, index).at<float>(0, 0);
-    if (!epilogue.rest_) return;
+    if (!epilogue.rest_ && !epilogue.columns_) return;
     const Expression &expression = epilogue.expression_;
     View *view = views_ = frame.take<View>(std::ssize(expression.inputs) + std::ssize(expression.outputs));
     for (const Operand &input : expression.inputs) *view++ = {input, buffers, index};
     for (const Expression::Output &each : expression.outputs) *view++ = {each.target, buffers, index};
-    workspace_ = frame.take_bytes(
-        epilogue.rest_->workspace_bytes(1, epilogue.transposes_ ? transposed_tile_values : tile_values));
+    if (epilogue.rest_)
+        workspace_ = frame.take_bytes(
+            epilogue.rest_->workspace_bytes(epilogue.transposes_ ? transposed_tile_values : tile_values));
 }
 
-Finish<float> Epilogue::At::finish(Dim column) const {
+Finish<float> Epilogue::At::finish(Range columns, Frame &frame) const {
     Finish<float> finish = epilogue_.finish_;
-    if (bias_) finish.bias = bias_ + column;
+    if (bias_) finish.bias = bias_ + columns.begin;
+    if (!epilogue_.columns_) return finish;
+    const Axis down(0), across(1);
+    const Dim inputs = std::ssize(epilogue_.expression_.inputs);
+    View *const views = frame.take<View>(inputs + 2), *next = std::copy_n(views_, inputs, views);
+    const auto add_row = [&] {
+        auto *row = frame.take<float>(columns.size());
+        *next++ = {row, dnnl_f32, -columns.begin, down, across};
+        return row;
+    };
+    if (epilogue_.has_scales_) finish.scales = add_row();
+    if (epilogue_.has_bias_) finish.bias = add_row();
+    Frame scratch;
+    epilogue_.columns_->run(
+        views, {0, 1}, columns,
+        scratch.take_bytes(epilogue_.columns_->workspace_bytes(round_up(columns.size(), widest_vector))));
     return finish;
 }
 
 void Epilogue::At::run(Range rows, Range columns, void *sums, Dim stride, void *winners) const {
-    if (!views_) return;
+    if (!workspace_) return;
     const Axis down(stride), across(1);
     for (const auto &[input, data] : {std::pair{epilogue_.sums_input_, sums}, {epilogue_.winners_input_, winners}})
         if (input != none)

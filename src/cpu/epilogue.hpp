@@ -16,10 +16,14 @@ public:
     // `finishes` says whether the kernel applies a Finish.
     Epilogue(Expression expression, DataType sums_type, bool finishes);
 
-    // Whether the Finish is all there is, so that the kernel writes the output: f32 rows of adjacent columns.
+    // Whether the kernel is to apply the Finish, which makes its sums f32.
+    bool finishes() const { return finishes_; }
+    // Whether the Finish is all there is, so that the kernel writes the output: 32-bit rows of adjacent columns.
     bool in_registers() const { return !rest_; }
-    const Finish<float> &finish() const { return finish_; } // without the bias
+    // Without what varies by column: a bias in memory, or scales and a bias to be computed.
+    const Finish<float> &finish() const { return finish_; }
     const Operand &bias() const { return bias_; }
+    bool computes_columns() const { return columns_.has_value(); }
     const Operand &output() const { return expression_.outputs.back().target; }
     bool reads_winners() const { return winners_input_ != Expression::none; }
     double nanoseconds() const { return rest_ ? rest_->nanoseconds() : 0; }
@@ -28,8 +32,7 @@ public:
     class At {
     public:
         At(const Epilogue &epilogue, void *const *buffers, const Dim *index, Frame &frame);
-        // For columns from this one on.
-        Finish<float> finish(Dim column) const;
+        Finish<float> finish(Range columns, Frame &frame) const;
         // What is left after the Finish.
         void run(Range rows, Range columns, void *sums, Dim stride, void *winners = nullptr) const;
 
@@ -46,9 +49,10 @@ private:
     Expression expression_;
     Finish<float> finish_;
     Operand bias_;
-    std::optional<Evaluator> rest_;
+    std::optional<Evaluator> rest_, columns_;
+    bool has_scales_ = false, has_bias_ = false; // the outputs of columns_
     int sums_input_, winners_input_ = Expression::none;
-    bool transposes_ = false;
+    bool finishes_, transposes_ = false;
 };
 
 } // namespace spinel::cpu

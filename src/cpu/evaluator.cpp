@@ -26,26 +26,42 @@ uint64_t integer_at(const View &view) {
     return !view.data ? 0 : view.type == dnnl_s64 ? *view.at<int64_t>(0, 0) : *view.at<int32_t>(0, 0);
 }
 
-template <class T> Values<T> load_values(const View &view, Range rows, Range columns, T *slot, Dim stride) {
-    const bool same_rows = is_constant(*view.rows, rows);
-    if (same_rows) rows.end = rows.begin + 1;
-    if (columns.size() > 1 && is_constant(*view.columns, columns)) {
-        if (view.type == type_of<T> && same_rows)
-            *slot = *view.at<T>(rows.begin, columns.begin);
-        else
-            load_tile(view.transposed(), columns.slice(columns.begin, 1), rows, slot, 0);
-        kernels().elements<T>().splat_rows(slot, rows.size());
-        return {slot, same_rows ? 0 : widest_vector, 0};
+// A slot has a place for each shape of values, so that a result may replace an argument of the same shape only.
+template <class T> struct Slots {
+    T *workspace;
+    Dim height, stride;
+
+    T *place(int slot, bool by_row, bool by_column, Values<T> &values) const {
+        const Dim width = by_column ? stride : widest_vector, full = height * stride;
+        T *start = workspace + slot * (full + stride + (height + 1) * widest_vector) + (by_column ? 0 : full + stride)
+                   + (by_row ? 0 : height * width);
+        values.data = start, values.row_stride = by_row ? width : 0, values.step = by_column;
+        return start;
     }
-    if (view.is_array(type_of<T>, rows, columns))
-        return {view.at<T>(rows.begin, columns.begin), same_rows ? 0 : view.rows->step(), 1};
-    load_tile(view, rows, columns, slot, stride);
-    return {slot, same_rows ? 0 : stride, 1};
+};
+
+template <class T>
+void load_values(const View &view, Range rows, Range columns, const Slots<T> &slots, int slot, Values<T> &values) {
+    const bool by_row = !is_constant(*view.rows, rows);
+    if (!by_row) rows.end = rows.begin + 1;
+    if (columns.size() > 1 && is_constant(*view.columns, columns)) {
+        T *to = slots.place(slot, by_row, false, values);
+        if (view.type == type_of<T> && !by_row)
+            *to = *view.at<T>(rows.begin, columns.begin);
+        else
+            load_tile(view.transposed(), columns.slice(columns.begin, 1), rows, to, 0);
+        kernels().elements<T>().splat_rows(to, rows.size());
+    } else if (view.is_array(type_of<T>, rows, columns)) {
+        values.data = view.at<T>(rows.begin, columns.begin), values.row_stride = by_row ? view.rows->step() : 0,
+        values.step = 1;
+    } else {
+        load_tile(view, rows, columns, slots.place(slot, by_row, true, values), slots.stride);
+    }
 }
 
 // `views` has the position, the seed and the offset.
 template <class T>
-void draw(Op op, const View *views, Values<T> argument, Range rows, Range columns, T *result, Dim stride) {
+void draw(Op op, const View *views, const Values<T> &argument, Range rows, Range columns, T *result, Dim stride) {
     constexpr Dim stretch = 256;
     const RandomKey key{integer_at(views[1]), integer_at(views[2])};
     Dim positions[stretch];
@@ -63,39 +79,108 @@ void draw(Op op, const View *views, Values<T> argument, Range rows, Range column
 
 } // namespace
 
+// Orders the nodes that a goal needs, and fuses pairs of them that have a kernel.
+class Evaluator::Compiler {
+public:
+    Compiler(Evaluator &evaluator, const Expression &expression, const Goal &goal)
+        : evaluator_(evaluator),
+          expression_(expression),
+          nodes_(expression.nodes),
+          goal_(goal),
+          uses_(nodes_.size()),
+          instruction_of_(nodes_.size(), none) {
+        for (const int fold : goal.folds) ++uses_[fold];
+        for (const int output : goal.outputs) ++uses_[expression.outputs[output].node];
+        for (int index = int(nodes_.size()); index-- > 0;)
+            for (int i = 0; uses_[index] && i < arguments_of(index); ++i) ++uses_[nodes_[index].arguments[i]];
+    }
+
+    int emit(int index) {
+        if (instruction_of_[index] != none) return instruction_of_[index];
+        const Expression::Node &node = nodes_[index];
+        Instruction instruction{
+            node.op, {none, none, none, none}, is_fold(node.op) ? 0 : int(node.op), node.input, none};
+        std::copy_n(node.arguments.begin(), arguments_of(index), instruction.arguments.begin());
+        if (node.op == Op::fold_sum && arguments_of(index))
+            fuse_terms(instruction);
+        else if (!evaluator_.f64_)
+            fuse(instruction);
+        for (int &argument : instruction.arguments)
+            if (argument != none) argument = emit(argument);
+        if (is_fold(node.op)) instruction.source = expression_.folds_before(index);
+        if (node.op == Op::constant)
+            instruction.source = evaluator_.f64_ ? add_constant(evaluator_.f64_constants_, node.constant)
+                                                 : add_constant(evaluator_.f32_constants_, node.constant);
+        else
+            count_time(node.op);
+        evaluator_.instructions_.push_back(instruction);
+        return instruction_of_[index] = int(evaluator_.instructions_.size()) - 1;
+    }
+
+private:
+    int arguments_of(int index) const {
+        return is_fold(nodes_[index].op) && !std::ranges::count(goal_.folds, index) ? 0 : arity(nodes_[index].op);
+    }
+    void count_time(Op op) const {
+        evaluator_.nanoseconds_ +=
+            cycles_per_vector(op) * double(evaluator_.value_bytes()) / double(12 * kernels().lanes);
+    }
+
+    template <class T> static int add_constant(std::vector<T> &constants, double value) {
+        constants.insert(constants.end(), widest_vector, T(value));
+        return int(constants.size() - widest_vector);
+    }
+
+    // A difference from an input is cheaper to repeat than to keep.
+    bool absorbs(int index, Op op) const {
+        const Expression::Node &node = nodes_[index];
+        return node.op == op && instruction_of_[index] == none
+               && (uses_[index] == 1 || (op == Op::subtract && nodes_[node.arguments[0]].op == Op::input));
+    }
+
+    void fuse_terms(Instruction &sum) const {
+        if (!absorbs(sum.arguments[0], Op::multiply)) return;
+        const auto &factors = nodes_[sum.arguments[0]].arguments;
+        const bool squares = factors[0] == factors[1] && absorbs(factors[0], Op::subtract);
+        std::copy_n(squares ? nodes_[factors[0]].arguments.begin() : factors.begin(), 2, sum.arguments.begin());
+        sum.kernel = int(squares ? Terms::squared_differences : Terms::products);
+    }
+
+    void fuse(Instruction &outer) const {
+        const bool commutes = one_of(outer.op, Op::add, Op::multiply, Op::multiply_add);
+        for (const Fusion &fusion : fusions)
+            for (int position = fusion.position; fusion.outer == outer.op && position <= fusion.position + commutes;
+                 ++position) {
+                if (!absorbs(outer.arguments[position], fusion.inner)) continue;
+                const std::array own = outer.arguments;
+                int *next =
+                    std::copy_n(nodes_[own[position]].arguments.begin(), arity(fusion.inner), outer.arguments.begin());
+                for (int i = 0; i < arity(outer.op); ++i)
+                    if (i != position) *next++ = own[i];
+                outer.kernel = op_count + int(&fusion - fusions);
+                return count_time(fusion.inner);
+            }
+    }
+
+    Evaluator &evaluator_;
+    const Expression &expression_;
+    const std::vector<Expression::Node> &nodes_;
+    const Goal &goal_;
+    std::vector<int> uses_, instruction_of_;
+};
+
 Evaluator::Evaluator(const Expression &expression) : Evaluator(expression, all_outputs(expression)) {}
 
 Evaluator::Evaluator(const Expression &expression, const Goal &goal) : f64_(expression.needs_f64()) {
-    const auto &nodes = expression.nodes;
-    std::vector<int> instruction_of(nodes.size(), none);
-    const auto emit = [&](const auto &self, int index) -> int {
-        if (instruction_of[index] != none) return instruction_of[index];
-        const Expression::Node &node = nodes[index];
-        Instruction instruction{node.op, {none, none, none}, node.input, none};
-        if (!is_fold(node.op) || std::ranges::count(goal.folds, index))
-            for (int i = 0; i < 3 && node.arguments[i] != none; ++i)
-                instruction.arguments[i] = self(self, node.arguments[i]);
-        if (is_fold(node.op)) instruction.source = expression.folds_before(index);
-        if (node.op == Op::constant) {
-            instruction.source = int(f64_ ? f64_constants_.size() : f32_constants_.size());
-            if (f64_)
-                f64_constants_.insert(f64_constants_.end(), widest_vector, node.constant);
-            else
-                f32_constants_.insert(f32_constants_.end(), widest_vector, float(node.constant));
-        } else {
-            nanoseconds_ += cycles_per_vector(node.op) * double(value_bytes()) / double(12 * kernels().lanes);
-        }
-        instructions_.push_back(instruction);
-        return instruction_of[index] = int(instructions_.size()) - 1;
-    };
-    instructions_.reserve(nodes.size());
-    for (const int fold : goal.folds) emit(emit, fold);
+    Compiler compiler(*this, expression, goal);
+    instructions_.reserve(expression.nodes.size());
+    for (const int fold : goal.folds) compiler.emit(fold);
     for (const int output : goal.outputs)
-        stores_.push_back({int(expression.inputs.size()) + output, emit(emit, expression.outputs[output].node)});
+        stores_.push_back({int(expression.inputs.size()) + output, compiler.emit(expression.outputs[output].node)});
     assign_slots();
 }
 
-// A result never shares a slot with its arguments, which may have another shape. The last slot is spare.
+// The last slot is spare.
 void Evaluator::assign_slots() {
     const int count = int(instructions_.size());
     std::vector<int> last_use(count), busy_until;
@@ -107,7 +192,7 @@ void Evaluator::assign_slots() {
         Instruction &instruction = instructions_[i];
         if (instruction.op == Op::constant || is_fold(instruction.op)) continue;
         instruction.slot =
-            int(std::ranges::find_if(busy_until, [&](int until) { return until < i; }) - busy_until.begin());
+            int(std::ranges::find_if(busy_until, [&](int until) { return until <= i; }) - busy_until.begin());
         if (instruction.slot == std::ssize(busy_until)) busy_until.emplace_back();
         busy_until[instruction.slot] = last_use[i];
     }
@@ -117,61 +202,70 @@ void Evaluator::assign_slots() {
 template <class T>
 void Evaluator::run_in(const View *views, Range rows, Range columns, void *workspace, const Folds *folds) const {
     const ElementKernels<T> &use = kernels().elements<T>();
-    const Dim height = rows.size(), width = columns.size(), stride = round_up(width, widest_vector);
-    const auto slot_at = [&](int slot) { return static_cast<T *>(workspace) + slot * height * stride; };
+    const Dim height = rows.size(), width = columns.size();
+    const Slots<T> slots{static_cast<T *>(workspace), height, round_up(width, widest_vector)};
     const T *constants = nullptr;
     if constexpr (std::is_same_v<T, float>)
         constants = f32_constants_.data();
     else
         constants = f64_constants_.data();
+    // The last instruction writes the only output in place, if that is an array.
+    const View *target = stores_.size() == 1 && stores_[0].instruction + 1 == std::ssize(instructions_)
+                             ? views + stores_[0].view
+                             : nullptr;
+    const Instruction *in_place =
+        target && target->is_array(type_of<T>, rows, columns) ? &instructions_.back() : nullptr;
 
     SmallArray<Values<T>> storage(instructions_.size());
-    Values<T> *const values = storage.data(), *result = values;
+    Values<T> *const values = storage.data(), *next = values;
     for (const Instruction &instruction : instructions_) {
         const Op op = instruction.op;
-        Values<T> arguments[3];
+        Values<T> &result = *next++;
+        const Values<T> *arguments[most_arguments];
         Dim by_row = 0, by_column = 0;
-        for (int i = 0; i < 3 && instruction.arguments[i] != none; ++i) {
-            arguments[i] = values[instruction.arguments[i]];
-            by_row |= arguments[i].row_stride, by_column |= arguments[i].step;
+        int count = 0;
+        for (; count < most_arguments && instruction.arguments[count] != none; ++count) {
+            arguments[count] = values + instruction.arguments[count];
+            by_row |= arguments[count]->row_stride, by_column |= arguments[count]->step;
         }
         if (op == Op::constant) {
-            *result++ = {constants + instruction.source, 0, 0};
+            result = {constants + instruction.source, 0, 0};
         } else if (is_fold(op)) {
-            T *state = static_cast<T *>(folds->states) + instruction.source * folds->state_size;
-            const Values<T> total{state, folds->across_rows ? 0 : widest_vector, !folds->across_columns};
-            if (instruction.arguments[0] != none) use.fold(op, arguments[0], height, width, total, folds->fresh);
-            *result++ = total;
-        } else if (T *slot = slot_at(instruction.slot); op == Op::input) {
-            *result++ = load_values(views[instruction.source], rows, columns, slot, stride);
+            result = {static_cast<T *>(folds->states) + instruction.source * folds->state_size,
+                      folds->across_rows ? 0 : widest_vector, !folds->across_columns};
+            if (count)
+                use.fold(op, Terms(instruction.kernel), *arguments[0], *arguments[count - 1], height, width, result,
+                         folds->fresh);
+        } else if (op == Op::input) {
+            const View &view = views[instruction.source];
+            if (&instruction == in_place)
+                return load_tile(view, rows, columns, target->at<T>(rows.begin, columns.begin), target->rows->step());
+            load_values(view, rows, columns, slots, instruction.slot, result);
         } else if (is_random(op)) {
-            draw(op, views + instruction.source, arguments[0], rows, columns, slot, stride);
-            *result++ = {slot, stride, 1};
-        } else if (!by_column) {
-            use.apply(op, arguments, by_row ? height : 1, use.lanes, slot, widest_vector);
-            *result++ = {slot, by_row ? widest_vector : 0, 0};
+            draw(op, views + instruction.source, *arguments[0], rows, columns,
+                 slots.place(instruction.slot, true, true, result), slots.stride);
+        } else if (&instruction == in_place && (by_column || width == 1) && (by_row || height == 1)) {
+            return use.operations[instruction.kernel](arguments, height, width,
+                                                      target->at<T>(rows.begin, columns.begin), target->rows->step());
         } else {
-            const bool last = &instruction == &instructions_.back() && stores_.size() == 1 && (by_row || height == 1);
-            if (const View *target = last ? views + stores_[0].view : nullptr;
-                target && target->is_array(type_of<T>, rows, columns))
-                return use.apply(op, arguments, height, width, target->at<T>(rows.begin, columns.begin),
-                                 target->rows->step());
-            use.apply(op, arguments, by_row ? height : 1, width, slot, stride);
-            *result++ = {slot, by_row ? stride : 0, 1};
+            T *to = slots.place(instruction.slot, by_row, by_column, result);
+            use.operations[instruction.kernel](arguments, by_row ? height : 1, by_column ? width : use.lanes, to,
+                                               result.row_stride);
         }
     }
 
     for (const Store &store : stores_) {
-        const View &target = views[store.view];
-        const Range own_rows = is_constant(*target.rows, rows) ? rows.slice(rows.begin, 1) : rows;
-        const Range own_columns = is_constant(*target.columns, columns) ? columns.slice(columns.begin, 1) : columns;
-        Values<T> value = values[store.instruction];
-        if (value.step == 0 && own_columns.size() > use.lanes) {
-            const Values<T> twice[] = {value, value};
-            use.apply(Op::max, twice, value.row_stride ? height : 1, width, slot_at(slots_ - 1), stride);
-            value = {slot_at(slots_ - 1), value.row_stride ? stride : 0, 1};
+        const View &view = views[store.view];
+        const Range own_rows = is_constant(*view.rows, rows) ? rows.slice(rows.begin, 1) : rows;
+        const Range own_columns = is_constant(*view.columns, columns) ? columns.slice(columns.begin, 1) : columns;
+        const Values<T> *value = values + store.instruction;
+        Values<T> widened;
+        if (value->step == 0 && own_columns.size() > use.lanes) {
+            use.apply(Op::max, *value, *value, value->row_stride ? height : 1, width,
+                      slots.place(slots_ - 1, value->row_stride, true, widened), slots.stride);
+            value = &widened;
         }
-        store_tile(value.data, value.row_stride, target, own_rows, own_columns);
+        store_tile(value->data, value->row_stride, view, own_rows, own_columns);
     }
 }
 

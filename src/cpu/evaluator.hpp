@@ -21,15 +21,14 @@ public:
         std::vector<int> outputs, folds;
     };
     // The values that suit one tile: each slot of the workspace holds as many.
-    static constexpr Dim tile_values = 1024;
+    static constexpr Dim tile_values = 2048;
 
     Evaluator(const Expression &expression, const Goal &goal);
     explicit Evaluator(const Expression &expression);
 
     Dim value_bytes() const { return f64_ ? 8 : 4; }
-    Dim workspace_bytes(Dim rows, Dim columns) const {
-        return slots_ * rows * round_up(columns, widest_vector) * value_bytes();
-    }
+    // For tiles of up to this many values, with their rows padded to whole vectors.
+    Dim workspace_bytes(Dim values) const { return slots_ * (3 * values + widest_vector) * value_bytes(); }
     // An estimate for one point, leaving out memory traffic.
     double nanoseconds() const { return nanoseconds_; }
 
@@ -42,14 +41,16 @@ public:
 private:
     struct Instruction {
         Op op;
-        std::array<int, 3> arguments; // earlier instructions
-        int source;                   // the input, constant or fold, by number
+        std::array<int, most_arguments> arguments; // earlier instructions
+        int kernel;                                // among the operations, or the Terms of a fold
+        int source;                                // the input, constant or fold, by number
         int slot;
     };
     struct Store {
         int view, instruction;
     };
 
+    class Compiler;
     void assign_slots();
     template <class T>
     void run_in(const View *views, Range rows, Range columns, void *workspace, const Folds *folds) const;

@@ -1,5 +1,6 @@
 #include "cpu/isa.hpp"
 
+#include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -9,6 +10,7 @@
 
 #include "core/error.hpp"
 #include "core/settings.hpp"
+#include "cpu/self_check.hpp"
 
 namespace spinel::cpu {
 
@@ -64,8 +66,9 @@ Processor detect_processor() {
 #define HAS(feature) (__builtin_cpu_supports(feature) != 0)
     if (!HAS("sse4.2")) fail(dnnl_runtime_error, "the processor lacks SSE4.2");
     dnnl_cpu_isa_t isa = dnnl_cpu_isa_sse41;
+    const auto allows = [&](dnnl_cpu_isa_t level) { return limit == dnnl_cpu_isa_default || (limit & level) == level; };
     const auto reaches = [&](dnnl_cpu_isa_t level, bool present) {
-        const bool usable = present && (limit == dnnl_cpu_isa_default || (limit & level) == level);
+        const bool usable = present && allows(level);
         if (usable) isa = level;
         return usable;
     };
@@ -79,13 +82,17 @@ Processor detect_processor() {
     const bool bf16 = reaches(dnnl_cpu_isa_avx512_core_bf16, vnni && HAS("avx512bf16"));
     const bool fp16 = reaches(dnnl_cpu_isa_avx10_1_512, bf16 && HAS("avx512fp16"));
     constexpr int request_permission = 0x1023, tile_data = 18; // Linux enables the tile registers on request
-    const bool amx =
-        fp16
-        && reaches(dnnl_cpu_isa_avx10_1_512_amx,
-                   HAS("amx-bf16") && HAS("amx-int8") && syscall(SYS_arch_prctl, request_permission, tile_data) == 0);
+    const bool amx = reaches(
+        dnnl_cpu_isa_avx10_1_512_amx,
+        fp16 && allows(dnnl_cpu_isa_avx10_1_512_amx) && HAS("amx-bf16") && HAS("amx-int8")
+            && syscall(SYS_arch_prctl, request_permission, tile_data) == 0
+            && passes_self_check("AMX int8", avx512::kernels.product.bytes_in_tiles, dnnl_u8, avx512::kernels.lanes)
+            && passes_self_check("AMX bf16", avx512::kernels.product.bf16_in_tiles, dnnl_bf16, avx512::kernels.lanes));
     return {isa, avx512::kernels, vnni, amx, bf16 && __builtin_cpu_is("amd"), l1, l2};
 #else
-    return {dnnl_cpu_isa_default, neon::kernels, false, false, false, l1, l2};
+    const bool dot = getauxval(AT_HWCAP) & HWCAP_ASIMDDP
+                     && passes_self_check("Arm dot product", neon::kernels.product.bytes, dnnl_s8, neon::kernels.lanes);
+    return {dnnl_cpu_isa_default, neon::kernels, dot, false, false, l1, l2};
 #endif
 }
 

@@ -8,7 +8,7 @@ namespace spinel::cpu {
 struct Processor {
     dnnl_cpu_isa_t isa;
     const Kernels &kernels;
-    bool vnni, amx;
+    bool bytes, amx;
     bool bf16;              // whether its products of bf16 pairs are faster than those of f32
     Dim l1_bytes, l2_bytes; // of one core
 };

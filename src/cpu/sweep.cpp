@@ -1,5 +1,6 @@
 // Map and Reduce: walks an index space tile by tile. A Map is a Reduce over no axes.
 #include <algorithm>
+#include <bit>
 
 #include "cpu/arena.hpp"
 #include "cpu/evaluator.hpp"
@@ -62,13 +63,15 @@ public:
             bytes += operand.layout.axes.empty() || operand.layout.axes.back().is(0) ? 0 : bits_of(operand.type) / 8.;
         for (const Pass &pass : passes_) {
             workspace_bytes_ =
-                std::max(workspace_bytes_, pass.evaluator.workspace_bytes(tiling_.height, tiling_.width));
+                std::max(workspace_bytes_,
+                         pass.evaluator.workspace_bytes(tiling_.height * round_up(tiling_.width, widest_vector)));
             if (!pass.first_point_only)
                 nanoseconds_ += double(tiling_.points) * (pass.evaluator.nanoseconds() + bytes / 200);
         }
-        constexpr Dim enough_tasks = 64, least_tiles = 16;
+        constexpr Dim enough_tasks = 64, least_tiles = 4;
         if (tiling_.blocks < enough_tasks / 4)
-            chunks_ = std::max<Dim>(1, std::min(enough_tasks / tiling_.blocks, tiling_.tiles / least_tiles));
+            chunks_ = std::max<Dim>(
+                1, std::bit_floor(size_t(std::min(enough_tasks / tiling_.blocks, tiling_.tiles / least_tiles))));
     }
 
     const char *name() const override { return fold_count_ ? "reduce" : "map"; }
@@ -145,7 +148,8 @@ private:
 
     template <class T> void join(Op op, T *state) const {
         const Dim stride = fold_count_ * state_size_;
-        kernels().elements<T>().fold(op, {state, stride, 1}, chunks_, state_size_, {state, 0, 1}, true);
+        kernels().elements<T>().fold(op, Terms::plain, {state, stride, 1}, {state, stride, 1}, chunks_, state_size_,
+                                     {state, 0, 1}, true);
         for (Dim chunk = 1; chunk < chunks_; ++chunk) std::copy_n(state, state_size_, state + chunk * stride);
     }
 

@@ -33,14 +33,17 @@ void for_each_run(const View &view, Range rows, Range columns, Dim longest, auto
     }
 }
 
-// Calls `visit` with each square, and the offsets of its columns.
+// Calls `visit` with each square, and the offsets of its columns from a first one.
 void for_each_square(const View &view, Range rows, Range columns, auto &&visit) {
-    Dim offsets[side];
+    Dim offsets[side], first = view.first;
     for (Dim column = columns.begin; column < columns.end; column += side) {
         const Range some = columns.slice(column, side);
-        view.columns->offsets(some, offsets);
+        if (column > columns.begin && view.columns->affine())
+            first += side * view.columns->stride;
+        else
+            view.columns->offsets(some, offsets);
         for (Dim row = rows.begin; row < rows.end; row += side)
-            visit(rows.slice(row, side), column - columns.begin, offsets, some.size());
+            visit(rows.slice(row, side), column - columns.begin, first, offsets, some.size());
     }
 }
 
@@ -76,8 +79,8 @@ void scatter(const void *from, DataType type, Dim first, const Dim *offsets, Dim
 void gather(const void *from, DataType type, Dim first, const Dim *offsets, Dim count, void *to) {
     if (bits_of(type) != 4)
         return with_code(type, [&]<class Code>(Code) {
-            for (Dim i = 0; i < count; ++i)
-                static_cast<Code *>(to)[i] = static_cast<const Code *>(from)[first + offsets[i]];
+            _Pragma("GCC unroll 8") for (Dim i = 0; i < count; ++i) static_cast<Code *>(to)[i] =
+                static_cast<const Code *>(from)[first + offsets[i]];
         });
     for (Dim i = 0; i < count; i += 2)
         static_cast<uint8_t *>(to)[i / 2] =
@@ -104,12 +107,12 @@ template <class T> void load_tile(const View &from, Range rows, Range columns, T
                                         count, to + row * stride + column, stride);
                                 });
     }
-    for_each_square(from, rows, columns, [&](Range some, Dim column, const Dim *offsets, Dim count) {
+    for_each_square(from, rows, columns, [&](Range some, Dim column, Dim first, const Dim *offsets, Dim count) {
         const Rows codes{square, from.type, 0, square_rows.data(), some.size()};
         const bool as_is = from.type == type_of<T>;
         T *target = to + (some.begin - rows.begin) * stride + column;
         for (Dim i = 0; i < some.size(); ++i)
-            gather(from.data, from.type, from.first + from.rows->offset(some.begin + i), offsets, count,
+            gather(from.data, from.type, first + from.rows->offset(some.begin + i), offsets, count,
                    as_is ? static_cast<void *>(target + i * stride) : codes.bytes(i));
         if (!as_is) load(codes, count, target, stride);
     });
@@ -119,7 +122,7 @@ template <class T> void store_tile(const T *from, Dim stride, const View &to, Ra
     const Kernels &use = kernels();
     const auto store = use.elements<T>().store;
     alignas(64) T square[side * side * sizeof(double) / sizeof(T)];
-    if (has_runs(*to.columns, columns) || to.columns->is(1))
+    if (has_runs(*to.columns, columns) || to.columns->is(1) || columns.size() == 1)
         return for_each_run(to, rows, columns, columns.size(), [&](const Rows &target, Dim row, Dim column, Dim count) {
             store(from + row * stride + column, stride, target, count);
         });
@@ -136,11 +139,11 @@ template <class T> void store_tile(const T *from, Dim stride, const View &to, Ra
                     store(square, side, target, count);
                 });
     }
-    for_each_square(to, rows, columns, [&](Range some, Dim column, const Dim *offsets, Dim count) {
+    for_each_square(to, rows, columns, [&](Range some, Dim column, Dim first, const Dim *offsets, Dim count) {
         const Rows codes{square, to.type, 0, square_rows.data(), some.size()};
         store(from + (some.begin - rows.begin) * stride + column, stride, codes, count);
         for (Dim i = 0; i < some.size(); ++i)
-            scatter(codes.bytes(i), to.type, to.first + to.rows->offset(some.begin + i), offsets, count, to.data);
+            scatter(codes.bytes(i), to.type, first + to.rows->offset(some.begin + i), offsets, count, to.data);
     });
 }
 

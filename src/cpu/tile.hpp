@@ -32,6 +32,10 @@ struct View {
     Dim offset(Dim row, Dim column) const { return first + rows->offset(row) + columns->offset(column); }
     template <class T> T *at(Dim row, Dim column) const { return static_cast<T *>(data) + offset(row, column); }
 
+    void *address(Dim row, Dim column) const {
+        return static_cast<std::byte *>(data) + bytes_of(type, offset(row, column));
+    }
+
     // Whether the rectangle is an array of `element`, with adjacent columns and rows->step() between rows.
     bool is_array(DataType element, Range row_range, Range column_range) const {
         return type == element && (columns->step() == 1 || column_range.size() == 1)

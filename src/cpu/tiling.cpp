@@ -11,7 +11,7 @@ using Loops = std::vector<Loop>; // innermost first
 
 constexpr Dim tile_values = Evaluator::tile_values;
 constexpr Dim longest_whole_fold =
-    8 * tile_values; // of values that stay in one tile, so that nothing is computed twice
+    4 * tile_values; // of values that stay in one tile, so that nothing is computed twice
 
 Dim extent_of(const Loops &loops) {
     Dim product = 1;
@@ -101,13 +101,14 @@ void choose_tile(Tiling &tiling, bool transposed) {
     Dim widest = tile_values, budget = tile_values;
     if (tiling.columns_reduced) {
         if (columns <= longest_whole_fold) widest = columns;
+        budget = 2 * tile_values;
     } else if (tiling.rows_reduced) {
         const bool whole = rows * 4 * widest_vector <= longest_whole_fold;
-        widest =
-            whole ? std::max(4 * widest_vector, round_down(2 * tile_values / rows, widest_vector)) : tile_values / 2;
+        widest = whole ? std::max(4 * widest_vector, round_down(2 * tile_values / rows, 4 * widest_vector))
+                       : tile_values / 2;
         budget = whole ? longest_whole_fold : 4 * tile_values;
     } else if (transposed) {
-        budget = 4 * tile_values, widest = std::max<Dim>(64, round_down(budget / rows, widest_vector));
+        budget = 2 * tile_values, widest = std::max<Dim>(64, round_down(budget / rows, widest_vector));
     }
     tiling.width = step_within(columns, widest, widest_vector);
     tiling.height = step_within(rows, budget / round_up(tiling.width, widest_vector), transposed ? widest_vector : 1);

@@ -22,16 +22,12 @@ public:
           outer_taps_(most_taps(step_.axes[0]) * most_taps(step_.axes[1])),
           in_place_(lies_in_place(step_.source) && (step_.kind != Window::Kind::routed || lies_in_place(step_.other))) {
         const auto &[depth, height, width] = step_.axes;
-        for (const Taps &axis : step_.axes)
-            for (Dim before = filter_size_ - 1; const TapSpan &span : axis.spans)
-                for (const Tap &tap : span.taps) filter_size_ = std::max(filter_size_, before + tap.id + 1);
         const Axis &channels = column_axis(step_.source.values);
         block_ = in_place_ && !channels.affine() ? channels.run()
-                 : in_place_                     ? 4 * widest_tile
-                 : channels.step() == 1          ? widest_tile
+                 : channels.step() == 1          ? 4 * widest_tile
                                                  : widest_tile / 2;
         if (step_.channels <= block_ * 5 / 4 && channels.affine()) block_ = step_.channels;
-        if (step_.kind == Window::Kind::filtered && filter_size_ > 256) block_ = std::min(block_, widest_tile);
+        if (is_filtered() && step_.filter_size > 16) block_ = std::min(block_, widest_tile);
 
         // Boxes as large as fit a part of the cache, with their inputs.
         const Dim room = processor().l2_bytes / 4 / Dim(sizeof(T)) / round_up(block_, widest_vector);
@@ -49,7 +45,7 @@ public:
         const double vectors = double(step_.batch * depth.outputs() * height.outputs() * width.outputs())
                                * double(ceil_div(step_.channels, kernels().lanes));
         nanoseconds_ = vectors
-                       * (double(outer_taps_ * most_taps(width)) / 4 + (in_place_ ? 1 : 2)
+                       * (double(outer_taps_ * most_taps(width) * members()) / 4 + (in_place_ ? 1 : 2)
                           + epilogue_.nanoseconds() * double(kernels().lanes));
     }
 
@@ -76,6 +72,9 @@ public:
     }
 
 private:
+    bool is_filtered() const { return one_of(step_.kind, Window::Kind::filtered, Window::Kind::grouped); }
+    Dim members() const { return step_.kind == Window::Kind::grouped ? Window::group : 1; }
+
     static bool lies_in_place(const Contract::Side &side) {
         const Axis &channels = column_axis(side.values);
         return side.values.type == type_of<T> && !is_quantized(side) && row_axis(side.values).affine()
@@ -105,8 +104,8 @@ private:
         const Matrix other_side(step_.other, buffers, &item);
         const Array<const T> source = load({step_.source, buffers, &item}, inputs, channels, frame);
         const Array<const T> other = step_.kind == Window::Kind::routed ? load(other_side, inputs, channels, frame)
-                                     : step_.kind == Window::Kind::filtered
-                                         ? rows_of<T>(other_side, {0, filter_size_}, channels, frame)
+                                     : is_filtered()
+                                         ? rows_of<T>(other_side, {0, step_.filter_size * members()}, channels, frame)
                                          : Array<const T>{};
         const Epilogue::At epilogue(epilogue_, buffers, &item, frame);
         const Dim height = step_.axes[1].outputs(), width = step_.axes[2].outputs(), columns = box[2].size();
@@ -132,8 +131,9 @@ private:
                          nullptr,
                          stride,
                          T(step_.lowest),
-                         {}};
-        if constexpr (std::is_same_v<T, float>) row.finish = epilogue.finish(channels.begin);
+                         {},
+                         step_.filter_size};
+        if constexpr (std::is_same_v<T, float>) row.finish = epilogue.finish(channels, frame);
         const TapSpan &slices = *step_.axes[0].find(box[0].begin);
         for (Dim y = box[1].begin; y < box[1].end; ++y) {
             const TapSpan &lines = *step_.axes[1].find(y);
@@ -164,7 +164,7 @@ private:
     Epilogue epilogue_;
     Dim outer_taps_;
     bool in_place_;
-    Dim filter_size_ = 1, block_, rows_ = 1, columns_;
+    Dim block_, rows_ = 1, columns_;
     double nanoseconds_;
 };
 

@@ -103,7 +103,7 @@ private:
                       row_stride = (direct ? width : pixels) * pixel_stride;
             float *to =
                 direct ? epilogue.output.at<float>(position, channels.begin) : frame.take<float>(rows * row_stride);
-            const Finish<float> finish = epilogue.finish(channels.begin);
+            const Finish<float> finish = epilogue.finish(channels, frame);
             for (Dim x = 0; x < pixels; x += winograd_tile, from += stride)
                 kernels().window.restore_tile(from, plane, channels.size(), to + x * pixel_stride, rows, row_stride,
                                               pixels - x, pixel_stride, finish);

@@ -79,7 +79,16 @@ bool winograd_pays(const Correlation &geometry) {
 MemoryDesc arrange_weights(const Request &request, const Lowerer &lowerer, const MemoryDesc &weights,
                            const MemoryDesc &image) {
     const int first = lowerer.grouped, spatial = first + 2;
-    if (lowerer.geometry.depthwise() || request.pass == dnnl_backward_weights) {
+    const bool for_weights = request.pass == dnnl_backward_weights, forward = request.forward();
+    if (!for_weights
+        && lowerer.geometry.in_windows(image.type)) { // what the pass sums over, the taps, then the result's channels
+        std::vector<int> order(weights.rank - 1);
+        std::iota(order.begin(), order.end(), 2);
+        order.front() = 1 + forward, order.back() = 0;
+        order.push_back(2 - forward);
+        return blocked_desc(shape_of(weights), weights.type, order);
+    }
+    if (for_weights) {
         // The taps, then the channels that the pass sums over or keeps apart, then those that it has in vectors.
         std::vector<int> order(weights.rank - spatial);
         std::iota(order.begin(), order.end(), spatial);
@@ -87,7 +96,6 @@ MemoryDesc arrange_weights(const Request &request, const Lowerer &lowerer, const
         if (lowerer.grouped) order.insert(lowerer.geometry.depthwise() ? order.end() : order.begin(), 0);
         return blocked_desc(shape_of(weights), weights.type, order);
     }
-    const bool forward = request.forward();
     WeightsUse use{image.type, first + forward, first + !forward, (1U << weights.rank) - (1U << spatial)};
     // An image whose channels lie apart is read along its rows, if they are all one window or there are few channels.
     const bool by_rows = image.rank > 2 && image.strides[image.rank - 1] == 1 && image.dims[image.rank - 1] > 1
@@ -118,14 +126,15 @@ Operation convolve(const Request &request, dnnl_primitive_kind_t kind, dnnl_alg_
                grouped = slides && weights.rank == src.rank + 1;
     const bool forward = request.forward(), for_data = request.pass == dnnl_backward_data,
                for_weights = request.pass == dnnl_backward_weights;
-    const auto id_of = [](int id, bool gradient) { return gradient ? gradient_of(id) : id; };
+    const Argument from{id_of(src_id, for_data), src}, to{id_of(dst_id, !forward), dst};
     require_rank(id_of(src_id, for_data), src, slides ? 3 : 2, 5);
     require_rank(id_of(weights_id, for_weights), weights, src.rank, src.rank + slides);
     require_rank(id_of(dst_id, !forward), dst, slides ? src.rank : 2, slides ? src.rank : 2);
     const Dim groups = grouped ? weights.dims[0] : 1, *own = weights.dims + grouped;
     const auto refuse_unless = [&](bool condition, const char *rule) {
-        require(condition, "src is ", extents_of(src), ", weights are ", extents_of(weights), " and dst is ",
-                extents_of(dst), "; ", rule);
+        require(condition, ArgumentName{from.id}, " is ", extents_of(src), ", ",
+                ArgumentName{id_of(weights_id, for_weights)}, " are ", extents_of(weights), " and ",
+                ArgumentName{to.id}, " is ", extents_of(dst), "; ", rule);
     };
     refuse_unless(src.dims[0] == dst.dims[0], "src and dst must have the same batch");
     refuse_unless(src.dims[1] == groups * own[1],
@@ -150,7 +159,7 @@ Operation convolve(const Request &request, dnnl_primitive_kind_t kind, dnnl_alg_
                               winograd = reversed ? dnnl_deconvolution_winograd : dnnl_convolution_winograd;
         require(one_of(algorithm, direct, winograd, reversed ? direct : dnnl_convolution_auto), "the algorithm ",
                 algorithm, " is not one for ", dnnl_prim_kind2str(kind));
-        geometry.slides = check_sliding(operation, reversed ? dst : src, reversed ? src : dst, own + 2, sliding);
+        geometry.slides = check_sliding(operation, reversed ? to : from, reversed ? from : to, own + 2, sliding);
         const DataType image = for_data ? dst.type : src.type;
         geometry.winograd = algorithm != direct && !for_weights && request.engine.kind() == dnnl_cpu
                             && geometry.fits_winograd() && !is_integer(image) && image != dnnl_f64

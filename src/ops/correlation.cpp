@@ -43,11 +43,50 @@ std::vector<Phase> phases_of(const Slide &slide, bool backward) {
     return phases;
 }
 
-std::vector<Phases> all_phases(const Slides &slides, bool backward) {
+// Cuts a phase where its set of taps inside an image of this extent changes, and drops the others.
+std::vector<Phase> without_padding(const Phase &phase, Dim extent) {
+    std::vector<Phase> parts;
+    Range previous{-1, -1};
+    for (Dim result = 0; result < phase.results; ++result) {
+        const Dim start = phase.image.origin + result * phase.image.step;
+        const auto outside = [&](Dim tap) {
+            return start + tap * phase.tap_step < 0 || start + tap * phase.tap_step >= extent;
+        };
+        Range taps{0, phase.taps};
+        while (taps.size() > 0 && outside(taps.begin)) ++taps.begin;
+        while (taps.size() > 0 && outside(taps.end - 1)) --taps.end;
+        if (std::exchange(previous, taps) != taps)
+            parts.push_back({0,
+                             taps.size(),
+                             {phase.result.origin + result * phase.result.step, phase.result.step},
+                             {start + taps.begin * phase.tap_step, phase.image.step},
+                             {phase.filter.origin + taps.begin * phase.filter.step, phase.filter.step},
+                             phase.tap_step});
+        ++parts.back().results;
+    }
+    return parts;
+}
+
+// Borders become products of their own, which skip the padding, where they have enough rows to repay reading the
+// filter.
+bool trims(const Correlation &geometry) {
+    const Dim rows = geometry.batch * volume(std::span<const Dim>(geometry.output_dims()).subspan(2));
+    const auto pays = [&](const Slide &slide) {
+        return slide.kernel <= 2 * slide.stride + 1 && slide.output <= 32 && rows >= 64 * slide.output;
+    };
+    return std::min(geometry.inputs, geometry.outputs) >= 32 && std::ranges::all_of(geometry.slides, pays);
+}
+
+std::vector<Phases> all_phases(const Slides &slides, bool backward, bool trimmed = false) {
     std::vector<Phases> all(1);
     for (const Slide &slide : slides) {
+        std::vector<Phase> own;
+        for (const Phase &phase : phases_of(slide, backward))
+            std::ranges::copy(
+                trimmed ? without_padding(phase, backward ? slide.output : slide.input) : std::vector{phase},
+                std::back_inserter(own));
         std::vector<Phases> longer;
-        for (const std::vector<Phase> own = phases_of(slide, backward); const Phases &earlier : all)
+        for (const Phases &earlier : all)
             for (const Phase &phase : own) longer.emplace_back(earlier).push_back(phase);
         all = std::move(longer);
     }
@@ -173,7 +212,8 @@ public:
         if (volume(image_dims_) == 0 || taps == 0)
             return add_map(plan_, result_dims_, [&](Expression &expression) { finish(expression.constant(0)); });
         // f32 holds the sums of up to 256 products of bytes exactly.
-        if (geometry_.depthwise() && (sums_type_ != dnnl_s32 || taps <= 256)) return add_depthwise(finish);
+        if (geometry_.in_windows(image_.values.type) && (sums_type_ != dnnl_s32 || taps * depth() <= 256))
+            return add_depthwise(finish);
         if (geometry_.winograd) return add_winograd(finish);
         const auto tiles = [](const Slide &slide) {
             return slide.output == 1 && slide.kernel == slide.input && slide.padding == 0 && slide.spacing == 1;
@@ -201,18 +241,21 @@ private:
 
     Window filtered_window(Contract::Side source) const {
         const std::array<Taps, 3> taps = taps_of(geometry_.slides);
-        return {
-            .kind = Window::Kind::filtered, .axes = backward_ ? transposed(taps) : taps, .source = std::move(source)};
+        return {.kind = Window::Kind::filtered,
+                .axes = backward_ ? transposed(taps) : taps,
+                .source = std::move(source),
+                .filter_size = volume(std::span(filter_dims_).subspan(first_spatial))};
     }
-    Reindex filter_by_position() const {
+    Reindex filter_by_position(Dim members = 1) const {
         return {{{},
-                 flattened(filter_dims_, first_spatial),
+                 joined(flattened(filter_dims_, first_spatial), {{filter_depth, members}}),
                  {{filter_column, columns()}, {filter_group, geometry_.groups}}}};
     }
 
     void add_depthwise(Correlation::Finisher finish) const {
         Window window = filtered_window(image_);
-        window.other = filter_under(filter_by_position(), filter_dims_), window.epilogue = epilogue(finish);
+        if (depth() > 1) window.kind = Window::Kind::grouped;
+        window.other = filter_under(filter_by_position(depth()), filter_dims_), window.epilogue = epilogue(finish);
         add_window(plan_, std::move(window), image_dims_, result_dims_);
     }
 
@@ -301,7 +344,7 @@ private:
 
     void add_products(Correlation::Finisher finish) {
         const Dim groups = geometry_.groups, batch = geometry_.batch;
-        const std::vector<Phases> all = all_phases(geometry_.slides, backward_);
+        const std::vector<Phases> all = all_phases(geometry_.slides, backward_, trims(geometry_));
         const bool one_position = volume(std::span(result_dims_).subspan(2)) == 1;
         const bool taps_first = taps_are_inner(filter_depth) && (bits_of(filter_.values.type) >= 32 || one_position);
         // Channels are padded like the filter's, so that words of them stay whole.
@@ -369,13 +412,31 @@ void add_depthwise_gradient(const Correlation &geometry, Plan &plan, const Opera
     Dims dims = geometry.filter_dims();
     dims.erase(dims.begin() + filter_column);
     dims[0] = geometry.batch, dims[1] = geometry.groups;
+    // The taps that all results of a row share go first and apart, so that those results can be computed together.
+    const std::array<Taps, 3> taps = taps_of(exchanged);
+    const Slide &last = geometry.slides.back();
+    const auto is_shared = [&](const Tap &tap) {
+        const Dim start = tap.id * last.stride - last.padding;
+        return start >= 0 && start + (last.kernel - 1) * last.spacing < last.input;
+    };
     const Operand terms = plan.scratch.place(channels_last(dims, working_type(input.type)));
-    Window window{.kind = Window::Kind::filtered,
-                  .axes = taps_of(exchanged),
-                  .source = {input},
-                  .other = {reindexed(plan, output, output_dims, by_position(output_dims))}};
-    window.epilogue.store(terms, load_results(window.epilogue, dims.size(), terms.type));
-    add_window(plan, std::move(window), geometry.input_dims(), dims);
+    for (const bool shared : {true, false}) {
+        Window window{.kind = Window::Kind::filtered,
+                      .axes = {taps[0], taps[1], {last.input}},
+                      .source = {input},
+                      .other = {reindexed(plan, output, output_dims, by_position(output_dims))},
+                      .filter_size = volume(std::span(output_dims).subspan(2))};
+        for (Dim result = 0; result < last.kernel; ++result) {
+            const TapSpan &span = *taps[2].find(result);
+            std::vector<Tap> own;
+            for (const Tap &tap : span.taps)
+                if (is_shared(tap) == shared) own.push_back({tap.input + span.shift(result), tap.id});
+            window.axes[2].append(own);
+        }
+        const Value sums = load_results(window.epilogue, dims.size(), terms.type);
+        window.epilogue.store(terms, shared ? sums : sums + window.epilogue.load(terms));
+        add_window(plan, std::move(window), geometry.input_dims(), dims);
+    }
 
     Operand totals = filter;
     totals.layout.axes.erase(totals.layout.axes.begin() + filter_column);

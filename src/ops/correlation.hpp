@@ -15,6 +15,11 @@ struct Correlation {
     bool winograd = false;
 
     bool depthwise() const { return groups > 1 && inputs == 1 && outputs == 1; }
+    // Whether the passes but the filter's gradient are windows, for an image of this type.
+    bool in_windows(DataType type) const {
+        return depthwise()
+               || (groups > 1 && inputs == Window::group && outputs == inputs && traits(type).precision <= 24);
+    }
     bool fits_winograd() const;
     Dims input_dims() const;
     Dims output_dims() const;

@@ -38,14 +38,14 @@ MemoryDesc channels_last(Shape dims, DataType type) {
     return blocked_desc(dims, type, order);
 }
 
-void require_shape(int id, const MemoryDesc &desc, Shape expected) {
-    require(std::ranges::equal(shape_of(desc), expected), ArgumentName{id}, " is ", extents_of(desc), "; expected ",
+void require_shape(ArgumentName name, const MemoryDesc &desc, Shape expected) {
+    require(std::ranges::equal(shape_of(desc), expected), name, " is ", extents_of(desc), "; expected ",
             Extents{expected});
 }
 
-void require_rank(int id, const MemoryDesc &desc, int least, int most) {
-    require(desc.rank >= least && desc.rank <= most, ArgumentName{id}, " has ", desc.rank, " dimensions; expected ",
-            least, " to ", most);
+void require_rank(ArgumentName name, const MemoryDesc &desc, int least, int most) {
+    require(desc.rank >= least && desc.rank <= most, name, " has ", desc.rank, " dimensions; expected ", least, " to ",
+            most);
 }
 
 void require_axis(int axis, const MemoryDesc &desc) {

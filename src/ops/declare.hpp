@@ -10,6 +10,8 @@ using Lowering = std::function<void(const Operation &, Plan &)>;
 
 constexpr int gradient_of(int id) { return id - DNNL_ARG_SRC + DNNL_ARG_DIFF_SRC; }
 
+constexpr int id_of(int id, bool gradient) { return gradient ? gradient_of(id) : id; }
+
 // An operation with no arguments yet.
 Operation begin(const Request &request, dnnl_primitive_kind_t kind, Lowering lower);
 // Checks the attributes and declares their arguments. Only an operation with a dst takes post-ops.
@@ -20,8 +22,8 @@ MemoryDesc settled(const MemoryDesc &desc, std::initializer_list<const MemoryDes
 // Row-major but for the channels, axis 1, which come last.
 MemoryDesc channels_last(Shape dims, DataType type);
 
-void require_shape(int id, const MemoryDesc &desc, Shape expected);
-void require_rank(int id, const MemoryDesc &desc, int least, int most);
+void require_shape(ArgumentName name, const MemoryDesc &desc, Shape expected);
+void require_rank(ArgumentName name, const MemoryDesc &desc, int least, int most);
 void require_axis(int axis, const MemoryDesc &desc);
 
 // Declares src and dst of a forward pass, or diff_src and diff_dst of a backward one, with matching layouts.

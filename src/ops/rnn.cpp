@@ -57,7 +57,7 @@ Operation rnn(const Request &request, const Recurrence &settings, std::span<cons
     };
     const MemoryDesc &src = given(DNNL_ARG_SRC_LAYER), &weights = given(DNNL_ARG_WEIGHTS_ITER),
                      &projection = given(DNNL_ARG_WEIGHTS_PROJECTION);
-    require_rank(DNNL_ARG_SRC_LAYER, src, 3, 3);
+    require_rank({DNNL_ARG_SRC_LAYER, dnnl_rnn}, src, 3, 3);
     require_rank(DNNL_ARG_WEIGHTS_ITER, weights, 5, 5);
     require(settings.direction != dnnl_rnn_direction_undef, "the direction is undefined");
     require(settings.flags <= dnnl_rnn_flags_diff_weights_overwrite, "the RNN flags ", settings.flags, " are unknown");
@@ -83,14 +83,15 @@ Operation rnn(const Request &request, const Recurrence &settings, std::span<cons
     for (const auto &[id, dims, required] : expected_tensors(net)) {
         const MemoryDesc &desc = given(id), &gradient = given(gradient_of(id));
         if (is_absent(desc) && is_absent(gradient) && !required) continue;
-        require_shape(id, desc, dims);
+        require_shape({id, dnnl_rnn}, desc, dims);
         const bool multiplies = one_of(id, DNNL_ARG_WEIGHTS_LAYER, DNNL_ARG_WEIGHTS_ITER, DNNL_ARG_WEIGHTS_PROJECTION);
         const bool is_result = one_of(id, DNNL_ARG_DST_LAYER, DNNL_ARG_DST_ITER, DNNL_ARG_DST_ITER_C);
         operation.declare(id, multiplies && is_any(desc) ? arrange_weights(request, net, desc) : settled(desc),
                           forward && is_result);
         if (forward) continue;
-        require_shape(gradient_of(id), gradient, dims);
-        require_support(gradient.block_count == 0, ArgumentName{gradient_of(id)}, " cannot have a blocked layout");
+        require_shape({gradient_of(id), dnnl_rnn}, gradient, dims);
+        require_support(gradient.block_count == 0, ArgumentName{gradient_of(id), dnnl_rnn},
+                        " cannot have a blocked layout");
         operation.declare(gradient_of(id), settled(gradient), !is_result);
     }
     net.recurrent_layout = arrange_weights(request, net, weights),

@@ -4,14 +4,14 @@
 
 namespace spinel::ops {
 
-Slides check_sliding(Operation &operation, const MemoryDesc &input, const MemoryDesc &output, const Dim *kernel,
+Slides check_sliding(Operation &operation, const Argument &input, const Argument &output, const Dim *kernel,
                      const Sliding &sliding) {
     require(kernel && sliding.strides && sliding.padding_l,
             !kernel           ? "kernel"
             : sliding.strides ? "padding_l"
                               : "strides",
             " is null");
-    const int count = input.rank - 2;
+    const int count = input.desc.rank - 2;
     const auto listed = [&](const Dim *values) { return values ? Dims(values, values + count) : Dims(count); };
     const Dims strides = listed(sliding.strides), dilations = listed(sliding.dilations),
                before = listed(sliding.padding_l),
@@ -23,14 +23,19 @@ Slides check_sliding(Operation &operation, const MemoryDesc &input, const Memory
         require(kernel[i] >= 0, "kernel[", i, "] is ", kernel[i], "; expected at least 0");
         require(before[i] >= 0, "padding_l[", i, "] is ", before[i], "; expected at least 0");
         require(after[i] >= -strides[i], "padding_r[", i, "] is ", after[i], "; expected at least ", -strides[i]);
-        const Slide slide{input.dims[i + 2], output.dims[i + 2],           kernel[i],
-                          strides[i],        checked_sum(dilations[i], 1), before[i]};
+        const Slide slide{input.desc.dims[i + 2],
+                          output.desc.dims[i + 2],
+                          kernel[i],
+                          strides[i],
+                          checked_sum(dilations[i], 1),
+                          before[i]};
         const Dim padded = checked_sum(checked_sum(slide.input, before[i]), after[i]),
                   span = checked_sum(checked_product(slide.kernel - 1, slide.spacing), 1);
         const Dim expected = checked_sum(checked_sum(padded, -span) / slide.stride, 1);
-        require(slide.output == expected, "along spatial axis ", i, ", a window of ", span, " at stride ", slide.stride,
-                " over ", padded, " padded elements has ", expected, " positions, but the tensors are ",
-                extents_of(input), " and ", extents_of(output));
+        require(slide.output == expected, ArgumentName{input.id}, " is ", extents_of(input.desc), " and ",
+                ArgumentName{output.id}, " is ", extents_of(output.desc), "; along spatial axis ", i, ", the ",
+                operation.kind == dnnl_pooling ? "kernel" : "weights' window", " of ", span, " at stride ",
+                slide.stride, " has ", std::max<Dim>(expected, 0), " positions in ", padded, " padded elements");
         slides.push_back(slide);
     }
     operation.describe({{dnnl_query_strides, strides},

@@ -13,7 +13,7 @@ struct Slide {
 using Slides = std::vector<Slide>;
 
 // Checks that the output has the extents that the window gives, and answers queries about the window.
-Slides check_sliding(Operation &operation, const MemoryDesc &input, const MemoryDesc &output, const Dim *kernel,
+Slides check_sliding(Operation &operation, const Argument &input, const Argument &output, const Dim *kernel,
                      const Sliding &sliding);
 
 enum class Divisor { none, kernel, taps };

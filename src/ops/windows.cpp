@@ -12,9 +12,11 @@ namespace {
 using Axes = std::array<Taps, 3>;
 
 void check_images(const Request &request, const MemoryDesc &src, const MemoryDesc &dst) {
-    require_rank(request.forward() ? DNNL_ARG_SRC : DNNL_ARG_DIFF_SRC, src, 3, 5);
-    require(dst.rank == src.rank && std::equal(src.dims, src.dims + 2, dst.dims), "src is ", extents_of(src),
-            " and dst is ", extents_of(dst), "; they need the same rank, batch and channels");
+    const int src_id = id_of(DNNL_ARG_SRC, !request.forward()), dst_id = id_of(DNNL_ARG_DST, !request.forward());
+    require_rank(src_id, src, 3, 5);
+    require(dst.rank == src.rank && std::equal(src.dims, src.dims + 2, dst.dims), ArgumentName{src_id}, " is ",
+            extents_of(src), " and ", ArgumentName{dst_id}, " is ", extents_of(dst),
+            "; they need the same rank, batch and channels");
 }
 
 // From src to dst through the taps, or from diff_dst back to diff_src.
@@ -117,7 +119,8 @@ Operation pooling(const Request &request, dnnl_alg_kind_t algorithm, Desc src, D
             " is not a pooling one");
     check_images(request, src, dst);
     Operation operation = begin(request, dnnl_pooling, {});
-    const Slides slides = check_sliding(operation, src, dst, kernel, sliding);
+    const Slides slides = check_sliding(operation, {id_of(DNNL_ARG_SRC, !request.forward()), src},
+                                        {id_of(DNNL_ARG_DST, !request.forward()), dst}, kernel, sliding);
     Dim taps = 1;
     for (const Slide &slide : slides) taps = checked_product(taps, slide.kernel);
     require(taps > 0, "the kernel is ", Extents{{kernel, slides.size()}}, "; it cannot be empty");

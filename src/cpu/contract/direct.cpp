@@ -17,17 +17,20 @@ struct Place {
     float *in(void *const *buffers) const { return static_cast<float *>(buffers[buffer]) + offset; }
 };
 
+enum class Method { outer, dot, transposing };
+
 class Direct final : public Routine {
 public:
-    Direct(const Contract &step, const Epilogue &epilogue, bool dots)
+    Direct(const Contract &step, const Epilogue &epilogue, Method method)
         : a_(step.a.values),
           b_(step.b.values),
           c_(epilogue.output()),
           bias_(epilogue.bias()),
-          dots_(dots),
+          method_(method),
           use_(kernels()) {
         const Operand &a = step.a.values, &b = step.b.values;
-        const Dim panel_stride = row_axis(b).stride * (!dots && row_axis(b).affine() ? use_.lanes : 1);
+        const Dim panel_stride =
+            row_axis(b).stride * (method == Method::outer && row_axis(b).affine() ? use_.lanes : 1);
         shape_ = {step.m,
                   step.n,
                   step.k,
@@ -45,7 +48,7 @@ public:
         nanoseconds_ = product_nanoseconds(double(shape_.batch), double(step.m), step.n, double(step.k));
     }
 
-    const char *name() const override { return dots_ ? "direct_dot" : "direct"; }
+    const char *name() const override { return "direct"; }
 
     void run(void *const *buffers, const Threads &threads) const override {
         Product<float> whole = shape_;
@@ -63,7 +66,8 @@ public:
             Product<float> part = whole;
             part.batch = items.size(), part.m = rows.size(), part.n = columns.size();
             part.a += items.begin * part.a_batch + rows.begin * part.a_row;
-            part.b.data = part.b.at(0, dots_ ? columns.begin : columns.begin / use_.lanes) + items.begin * part.b_batch;
+            part.b.data = part.b.at(0, method_ != Method::outer ? columns.begin : columns.begin / use_.lanes)
+                          + items.begin * part.b_batch;
             part.c += items.begin * part.c_batch + rows.begin * part.c_row + columns.begin;
             if (part.finish.bias) part.finish.bias += columns.begin;
             multiply(part);
@@ -72,11 +76,16 @@ public:
 
 private:
     void multiply(const Product<float> &product) const {
-        dots_ ? use_.product.dot(product, dnnl_f32) : use_.product.f32(product);
+        if (method_ == Method::outer)
+            use_.product.f32(product);
+        else if (method_ == Method::dot)
+            use_.product.dot(product, dnnl_f32);
+        else
+            multiply_transposing(product);
     }
 
     Place a_, b_, c_, bias_;
-    bool dots_;
+    Method method_;
     const Kernels &use_;
     Product<float> shape_;
     double nanoseconds_;
@@ -84,11 +93,38 @@ private:
 
 } // namespace
 
+void multiply_transposing(const Product<float> &product) {
+    const Kernels &use = kernels();
+    const Dim stride = round_up(product.n, widest_vector);
+    alignas(64) float transposed[most_transposed];
+    Dim columns[widest_tile];
+    Axis(product.b.panel_stride).offsets({0, std::min(product.n, widest_tile)}, columns);
+    Product<float> one{product.m,
+                       product.n,
+                       product.k,
+                       product.a,
+                       product.a_row,
+                       product.a_depth,
+                       {transposed, stride, use.lanes},
+                       product.c,
+                       product.c_row,
+                       product.finish};
+    for (Dim item = 0; item < product.batch; ++item) {
+        for (Dim column = 0; column < product.n; column += widest_tile)
+            use.pack.transpose({const_cast<float *>(product.b.at(0, column)), dnnl_f32, item * product.b_batch, columns,
+                                std::min(product.n - column, widest_tile)},
+                               product.k, transposed + column, stride);
+        one.a = product.a + item * product.a_batch, one.c = product.c + item * product.c_batch;
+        use.product.f32(one);
+    }
+}
+
 std::unique_ptr<Routine> direct_product(const Contract &step, const Epilogue &epilogue) {
     const Operand &a = step.a.values, &b = step.b.values;
     const auto affine = [](const Operand &operand) { return std::ranges::all_of(operand.layout.axes, &Axis::affine); };
-    if (!epilogue.in_registers() || a.type != dnnl_f32 || b.type != dnnl_f32 || is_quantized(step.a)
-        || is_quantized(step.b) || step.batch.size() > 1 || !affine(a) || !affine(epilogue.output()))
+    if (!epilogue.in_registers() || epilogue.computes_columns() || a.type != dnnl_f32 || b.type != dnnl_f32
+        || is_quantized(step.a) || is_quantized(step.b) || step.batch.size() > 1 || !affine(a)
+        || !affine(epilogue.output()))
         return nullptr;
     if (!step.batch.empty()
         && (!b.layout.axes[0].affine() || (epilogue.bias() && !epilogue.bias().layout.axes[0].is(0))))
@@ -101,7 +137,7 @@ std::unique_ptr<Routine> direct_product(const Contract &step, const Epilogue &ep
     if (dots_are_faster(step.m, step.n, step.k, along_k)) {
         const bool suits =
             along_k && column_axis(a).is(1) && fits(std::min(step.m, step.n), 4 * step.k) && step.k <= 4096;
-        return suits ? std::make_unique<Direct>(step, epilogue, true) : nullptr;
+        return suits ? std::make_unique<Direct>(step, epilogue, Method::dot) : nullptr;
     }
     const bool b_fits =
         in_panels ? fits(step.k, step.n)
@@ -110,7 +146,10 @@ std::unique_ptr<Routine> direct_product(const Contract &step, const Epilogue &ep
                             ? step.n <= widest_tile || fits(step.m, 2 * step.k)
                             : fits(step.k, 4 * column_axis(a).stride) && fits(step.m, row_axis(a).stride);
     const bool c_fits = step.n <= widest_tile || fits(step.m, step.n);
-    return b_fits && a_fits && c_fits && step.k <= 2048 ? std::make_unique<Direct>(step, epilogue, false) : nullptr;
+    if (along_k && !b_fits && a_fits && c_fits && transposes_on_stack(step.n, step.k))
+        return std::make_unique<Direct>(step, epilogue, Method::transposing);
+    return b_fits && a_fits && c_fits && step.k <= 2048 ? std::make_unique<Direct>(step, epilogue, Method::outer)
+                                                        : nullptr;
 }
 
 } // namespace spinel::cpu

@@ -64,7 +64,9 @@ private:
             const bool one_block = step_.k <= strategy_.block_depth;
             const Dim stride = round_up(columns.size(), widest_tile) + widest_vector;
             const Dim bands = one_block ? 1 : ceil_div(rows.size(), std::max((1 << 19) / stride, strategy_.strip));
-            const Dim height = one_block ? strategy_.strip : round_up(ceil_div(rows.size(), bands), strategy_.strip);
+            const Dim height = one_block
+                                   ? std::min(strategy_.strip, rows.size())
+                                   : std::min(rows.size(), round_up(ceil_div(rows.size(), bands), strategy_.strip));
             void *sums = frame_.take_bytes(height * stride * driver_.sum_bytes_);
             for (Dim band = 0; band < bands; ++band)
                 if (const Range some = rows.share(band, bands, strategy_.strip); some.size() > 0)
@@ -73,11 +75,12 @@ private:
 
         // Each strip's sums start `advance` values further on for each row before it.
         void multiply(Range rows, Range columns, Range depth, void *sums, Dim stride, Dim advance) {
+            const Finish<float> whole_finish = epilogue_.finish(columns, frame_);
             const bool cold = rows.size() * advance * driver_.sum_bytes_ > processor().l2_bytes / 4;
             for (Range k{depth.begin, depth.begin}; k.end < depth.end;) {
                 k = depth.slice(k.end, strategy_.block_depth);
                 const bool last = k.end == step_.k && depth.begin == 0;
-                Finish<float> finish = epilogue_.finish(columns.begin);
+                Finish<float> finish = whole_finish;
                 if (k.begin > depth.begin) finish.beta = 1;
                 if (!last) finish.bias = nullptr, finish.clamped = false;
                 const auto for_each_strip = [&](ProductBlock::StripBody body) {
@@ -85,7 +88,7 @@ private:
                         const Range strip = rows.slice(row, strategy_.strip);
                         void *own = static_cast<std::byte *>(sums) + (row - rows.begin) * advance * driver_.sum_bytes_;
                         Frame frame;
-                        body(strip, {own, stride, finish, cold}, frame);
+                        body(strip, {own, stride, finish, cold, driver_.epilogue_.finishes()}, frame);
                         if (last) epilogue_.run(strip, columns, own, stride);
                     }
                 };
@@ -114,7 +117,7 @@ private:
     };
 
     void run_split_along_k(void *const *buffers, const Team &team) const {
-        const Dim stride = round_up(step_.n, widest_tile), size = round_up(step_.m, strategy_->strip) * stride;
+        const Dim stride = round_up(step_.n, widest_tile), size = step_.m * stride;
         const Dim width = std::min(strategy_->block_columns, stride), blocks = ceil_div(step_.n, width);
         const Range rows{0, step_.m}, columns{0, step_.n};
         const DataType type = strategy_->sums_type;

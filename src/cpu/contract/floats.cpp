@@ -10,10 +10,11 @@ bool is_decodable(const Contract::Side &side) {
     return bits_of(type) < 32 && segment_of(side) % per_word(type) == 0 && (is_integer(type) || !side.zero_point);
 }
 
+bool has_fast_pairs(const Contract &step) { return processor().bf16 || fills_tiles(step.m, step.n, step.k / 2); }
 bool has_adjacent_columns(const Contract &step) { return row_axis(step.b.values).is(1); }
 
-// Each row of the weights is a stream for the prefetcher to follow, so few rows are read at a time.
-constexpr Dim streams = 8;
+// Weights with adjacent columns are swept along this many of their rows at a time.
+constexpr Dim streams = 64;
 
 // Outer products of f32 or f64. It converts whatever does not have that type.
 template <class T> class Outer final : public Strategy {
@@ -29,18 +30,21 @@ public:
         const bool spread = depth.step() % 256 != 0 && (step.n <= 2 * widest_tile || !depth.affine());
         scatters_ = finishes && !is_quantized(step.a) && !(depth.is(1) && row_axis(step.a.values).affine())
                     && (depth.step() == 1 || spread);
-        if (!depth.is(1)) strip = 48;
-        if (as_is && has_adjacent_columns(step) && column_axis(b).affine() && step.m <= few_rows) {
+
+        if (as_is && has_adjacent_columns(step) && column_axis(b).affine() && step.m <= 2 * few_rows) {
             source_ = Source::in_place;
+            b_ahead_ = widest_tile;
             choose_blocks(step, step.n < 4 * widest_tile ? 256 : streams, streams * 4096);
             return;
         }
         if (as_is && (has_adjacent_columns(step) || column_axis(b).is(1) || in_vectors)) source_ = Source::words;
         if (finishes && is_decodable(step.b)) source_ = Source::decoded, segment = segment_of(step.b);
-        choose_blocks(step, step.k <= 1024 && lies_in_panels(b) ? 1024 : 512, budget);
+        choose_blocks(step, depth.step() == 1 && finishes ? std::min<Dim>(1024, budget / 128) : 512, budget);
         // Panels far apart may fall on the same sets of the cache.
-        borrows_ = source_ == Source::decoded || block_depth >= step.k || step.m <= 4 * strip;
-        if (as_is && lies_in_panels(b) && step.m <= strip) choose_blocks(step, step.m <= 8 ? 8192 : 1024, budget);
+        borrows_ = source_ == Source::decoded || block_depth >= step.k || step.m <= strip;
+
+        if (as_is && lies_in_panels(b) && step.m <= strip / 2)
+            choose_blocks(step, step.m <= 8 ? 8192 : 1024, budget), b_ahead_ = reading_ahead(step);
     }
 
     void multiply(const ProductBlock &block) const override {
@@ -48,6 +52,7 @@ public:
         const Scattered scattered = scatters_ ? Scattered(block.a.values, dnnl_f32, block.k, block.frame) : Scattered();
         block.for_each_strip([&](Range rows, const Sums &sums, Frame &frame) {
             Product<T> product = sums.product<T>(rows.size(), block.n.size(), block.k.size(), b);
+            product.b_ahead = b_ahead_;
             if (scattered)
                 scattered.describe(product, rows, frame);
             else
@@ -80,17 +85,20 @@ private:
 
     Source source_ = Source::anything;
     bool borrows_ = true, scatters_ = false;
+    Dim b_ahead_ = 0;
 };
 
 // Outer products of pairs of bf16.
 class Bf16Pairs final : public Strategy {
 public:
-    explicit Bf16Pairs(const Contract &step) {
-        name = "bf16", finishes = true, speed = 2, segment = segment_of(step.b);
-        if (!column_axis(step.a.values).is(1)) strip = 48;
-        const bool streamed = step.m <= strip && lies_in_panels(step.b.values) && step.b.values.type == dnnl_bf16;
+    explicit Bf16Pairs(const Contract &step) : in_tiles_(fills_tiles(step.m, step.n, step.k / 2)) {
+        name = in_tiles_ ? "amx_bf16" : "bf16", finishes = true, speed = in_tiles_ ? 8 : 2,
+        segment = segment_of(step.b);
+
+        const bool streamed = step.m <= strip / 2 && lies_in_panels(step.b.values) && step.b.values.type == dnnl_bf16;
         choose_blocks(step, streamed ? 8192 : 1024, processor().l2_bytes / 4);
-        borrows_ = block_depth >= step.k || step.m <= 4 * strip;
+        borrows_ = block_depth >= step.k || step.m <= strip;
+        b_ahead_ = streamed ? reading_ahead(step) : 0;
     }
 
     void multiply(const ProductBlock &block) const override {
@@ -113,27 +121,28 @@ public:
                 scattered.describe(product, rows, frame);
             else
                 rows_of_words(block.a.values, dnnl_bf16, rows, block.k, true, frame).describe(product);
-            kernels().product.bf16(product);
+            product.b_ahead = b_ahead_;
+            (in_tiles_ ? kernels().product.bf16_in_tiles : kernels().product.bf16)(product);
         });
     }
 
 private:
-    bool borrows_;
+    bool in_tiles_, borrows_;
+    Dim b_ahead_;
 };
 
 // Dot products, for few rows by weights that lie along K, and for few columns.
 class Dot final : public Strategy {
 public:
     Dot(const Contract &step, bool in_place) : in_place_(in_place) {
-        name = "dot", finishes = true, strip = 48;
+        name = "dot", finishes = true;
         choose_blocks(step, std::min(step.m, step.n) <= 2 ? 8192 : 2048, processor().l2_bytes / 8);
     }
 
     void multiply(const ProductBlock &block) const override {
         const View &values = block.b.values;
         const DataType type = in_place_ ? values.type : dnnl_f32;
-        const void *first =
-            static_cast<uint8_t *>(values.data) + bytes_of(values.type, values.offset(block.n.begin, block.k.begin));
+        const void *first = values.address(block.n.begin, block.k.begin);
         const Array<const float> b = in_place_ ? Array{static_cast<const float *>(first), values.rows->stride}
                                                : rows_of<float>(block.b, block.n, block.k, block.frame);
         block.for_each_strip([&](Range rows, const Sums &sums, Frame &frame) {
@@ -152,27 +161,39 @@ private:
 class Decoding final : public Strategy {
 public:
     explicit Decoding(const Contract &step) {
+        const Operand &b = step.b.values;
+        const Dim step_size = per_word(b.type), l1_words = processor().l1_bytes / 8;
+        const bool wide = has_adjacent_columns(step) && step.n >= 4 * widest_tile;
         name = "decode", segment = segment_of(step.b);
-        const Dim step_size = per_word(step.b.values.type), l1_words = processor().l1_bytes / 8;
-        if (lies_in_panels(step.b.values))
+        by_rows_ = has_adjacent_columns(step) && decodes_by_rows(b.type) && column_axis(b).affine();
+        if (lies_in_panels(b))
             choose_blocks(step, 8192, 1 << 20);
-        else if (has_adjacent_columns(step) && step.n >= 4 * widest_tile)
-            choose_blocks(step, 2 * streams * step_size, 4 * l1_words * step_size);
+        else if (by_rows_)
+            choose_blocks(step, wide ? streams : 256, processor().l2_bytes / 4);
+        else if (wide)
+            choose_blocks(step, streams / 4 * step_size, 4 * l1_words * step_size);
         else
             choose_blocks(step, 256 * step_size, l1_words * step_size);
     }
 
     void multiply(const ProductBlock &block) const override {
-        const DataType type = block.b.values.type;
-        const Words b = panels_of_words(block.b.values, block.n, block.k, true, block.frame);
-        const Dequantization steps = dequantization_of(block.b, block.n, block.k, segment, block.frame);
+        const View &values = block.b.values;
+        const Dim step = by_rows_ ? 1 : per_word(values.type);
+        const Words b = by_rows_ ? Words{static_cast<uint32_t *>(values.address(block.n.begin, block.k.begin)),
+                                         values.columns->stride, kernels().lanes}
+                                 : panels_of_words(values, block.n, block.k, true, block.frame);
+        Dequantization steps = dequantization_of(block.b, block.n, block.k, segment, block.frame);
+        if (by_rows_) steps.segment *= per_word(values.type);
         block.for_each_strip([&](Range rows, const Sums &sums, Frame &frame) {
-            const Array<const float> a = rows_of<float>(block.a, rows, block.k, frame, per_word(type));
-            kernels().decode.multiply({rows.size(), block.n.size(), ceil_div(block.k.size(), per_word(type)), a.data,
-                                       a.stride, type, b, steps, static_cast<float *>(sums.data), sums.stride,
-                                       sums.accumulate()});
+            const Array<const float> a = rows_of<float>(block.a, rows, block.k, frame, step);
+            kernels().decode.multiply({rows.size(), block.n.size(), ceil_div(block.k.size(), step), a.data, a.stride,
+                                       values.type, b, steps, static_cast<float *>(sums.data), sums.stride,
+                                       sums.accumulate(), by_rows_});
         });
     }
+
+private:
+    bool by_rows_;
 };
 
 } // namespace
@@ -190,7 +211,7 @@ std::unique_ptr<Strategy> dot_strategy(const Contract &step) {
     const Operand &b = step.b.values;
     const bool in_place = one_of(b.type, dnnl_f32, dnnl_bf16, dnnl_f16) && !is_quantized(step.b) && column_axis(b).is(1)
                           && row_axis(b).affine();
-    const bool pairs_are_faster = processor().bf16 && step.a.values.type == dnnl_bf16 && b.type == dnnl_bf16
+    const bool pairs_are_faster = has_fast_pairs(step) && step.a.values.type == dnnl_bf16 && b.type == dnnl_bf16
                                   && step.m > few_rows / 2 && step.n > few_rows / 2;
     const bool is_patches = !column_axis(step.a.values).affine() && step.m > few_rows && 4 * step.n > kernels().lanes;
     return !pairs_are_faster && !is_patches && dots_are_faster(step.m, step.n, step.k, in_place)
@@ -205,7 +226,7 @@ std::unique_ptr<Strategy> bf16_strategy(const Contract &step) {
     };
     const bool may_round = step.a.values.type == dnnl_bf16 && step.b.scale && step.b.values.type != dnnl_bf16;
     const bool decodes = step.b.values.type != dnnl_bf16 || is_quantized(step.b);
-    const bool suits = processor().bf16 && fits(step.a.values) && !is_quantized(step.a) && fits(step.b.values)
+    const bool suits = has_fast_pairs(step) && fits(step.a.values) && !is_quantized(step.a) && fits(step.b.values)
                        && is_decodable(step.b) && (may_round || !is_quantized(step.b))
                        && step.m > (decodes                         ? few_rows
                                     : lies_in_panels(step.b.values) ? 1

@@ -13,28 +13,37 @@ bool is_signed(DataType type) { return traits(type).lowest < 0; }
 // Sums wrap around like the hardware's, so the total is right whenever it fits.
 int32_t wrapped(int64_t value) { return int32_t(uint32_t(value)); }
 
-// VNNI multiplies u8 by s8, so other types move by 128, along with their zero points. Without it, both sides widen
-// to 16 bits, where no sum of two products saturates.
+// Byte instructions take one type on each side, so others move by 128, along with their zero points. Without them, both
+// sides widen to 16 bits, where no sum of two products saturates.
 class Integers final : public Strategy {
 public:
     Integers(const Contract &step, Dim segment_length)
-        : vnni_(processor().vnni),
-          product_(vnni_ ? kernels().product.u8s8 : kernels().product.s16),
+        : bytes_(processor().bytes),
+          product_(bytes_ ? kernels().product.bytes : kernels().product.s16),
           a_type_(is_signed(step.a.values.type) ? dnnl_s8 : dnnl_u8),
-          a_shift_(vnni_ && a_type_ == dnnl_s8 ? 128 : 0),
-          b_shift_(vnni_ && step.b.values.type == dnnl_u8 ? -128 : 0),
-          expansion_(vnni_ ? 1 : 2) {
-        name = "integer", sums_type = step.accumulator_type(), speed = vnni_ ? 4 : 1.5, segment = segment_length;
+          a_shift_(!bytes_ || a_type_ == kernels().product.left_bytes ? 0
+                   : a_type_ == dnnl_s8                               ? 128
+                                                                      : -128),
+          b_shift_(bytes_ && step.b.values.type == dnnl_u8 ? -128 : 0),
+          expansion_(bytes_ ? 1 : 2) {
+        name = "integer", sums_type = step.accumulator_type(), speed = bytes_ ? 4 : 1.5, segment = segment_length;
         const Operand &b = step.b.values;
-        if (!column_axis(step.a.values).is(1)) strip = 48;
+        in_tiles_ = fills_tiles(step.m, step.n, (segment ? segment : step.k) / 4);
+        if (in_tiles_) name = "amx_integer", speed = 16;
+        if (segment) strip = in_tiles_ ? 32 : 24; // the partial sums stay in the nearest cache
         const Dim budget = processor().l2_bytes / 2 / expansion_;
-        if (step.m > strip)
-            choose_blocks(step, 2048 / expansion_, budget);
+        if (step.m > 2 * few_rows)
+            choose_blocks(step, (step.k <= 4608 ? 4608 : 2048) / expansion_, budget);
         else if (row_axis(b).is(1) && step.n >= 4 * widest_tile)
             choose_blocks(step, 64, budget / 8);
         else
             choose_blocks(step, 4096, budget / 4);
-        borrows_ = block_depth >= step.k || step.m <= 4 * strip;
+        borrows_ = block_depth >= step.k || step.m <= 96;
+        b_ahead_ = step.m <= 2 * few_rows ? reading_ahead(step) : 0;
+        // Where the only term is the same in all rows, the sums start from it.
+        one_pass_ = sums_type == dnnl_s32 && !segment && !b_shift_ && !step.b.zero_point
+                    && (!step.a.zero_point || row_axis(step.a.zero_point).is(0));
+        finishes = one_pass_ && block_depth >= step.k;
         const Operand &known = step.a.group_sums;
         uses_known_sums_ =
             known
@@ -51,16 +60,16 @@ public:
                                        void *c, Dim c_row, bool accumulate) {
             const Dim first = part(index).begin / 4 * expansion_;
             right.data = right.at(first, 0);
-            product_({rows,
-                      columns,
-                      ceil_div(part(index).size(), 4) * expansion_,
-                      reinterpret_cast<const int32_t *>(a.data) + first,
-                      a.stride,
-                      1,
-                      right,
-                      static_cast<int32_t *>(c),
-                      c_row,
-                      {.beta = accumulate}});
+            run({rows,
+                 columns,
+                 ceil_div(part(index).size(), 4) * expansion_,
+                 reinterpret_cast<const int32_t *>(a.data) + first,
+                 a.stride,
+                 1,
+                 right,
+                 static_cast<int32_t *>(c),
+                 c_row,
+                 {.beta = accumulate}});
         };
 
         const int32_t *b_zeros = zero_points(block.b.zero_point, b_shift_, n, k, segments, block.frame);
@@ -72,15 +81,20 @@ public:
             for (Dim i = 0; i < segments; ++i) multiply_part(i, 1, ones, n.size(), b, b_sums + i * stride, 0, false);
         }
 
-        const bool plain = !b_zeros && !b_sums && sums_type == dnnl_s32 && segments == 1;
-        const Scattered scattered = plain && vnni_ ? Scattered(block.a.values, dnnl_u8, k, block.frame) : Scattered();
+        if (one_pass_ && b_sums) {
+            const int64_t zero = *zero_points(block.a.zero_point, a_shift_, {0, 1}, k, 1, block.frame);
+            for (Dim i = 0; i < n.size(); ++i) b_sums[i] = wrapped(-zero * b_sums[i]);
+        }
+        const Scattered scattered =
+            one_pass_ && bytes_ && !a_shift_ ? Scattered(block.a.values, a_type_, k, block.frame) : Scattered();
         block.for_each_strip([&](Range rows, const Sums &sums, Frame &frame) {
-            if (plain) {
+            if (one_pass_) {
                 Product<int32_t> product =
                     sums.product<int32_t>(rows.size(), n.size(), ceil_div(k.size(), 4) * expansion_, b);
                 scattered ? scattered.describe(product, rows, frame)
                           : left_side(block.a.values, rows, k, frame).describe(product);
-                return product_(product);
+                product.start = b_sums, product.b_ahead = b_ahead_;
+                return run(product);
             }
             const Dim height = rows.size(), a_stride = round_up(height, widest_vector);
             const Array<uint32_t> a = left_side(block.a.values, rows, k, frame);
@@ -91,7 +105,7 @@ public:
                 uses_known_sums_ ? by_segment<double>(block.a.group_sums, rows, k, segment, frame) : nullptr;
             int32_t *partial = frame.take<int32_t>(height * stride), *terms = frame.take<int32_t>(2 * height),
                     ones[widest_vector];
-            std::ranges::fill(ones, vnni_ ? 0x01010101 : 0x00010001);
+            std::ranges::fill(ones, bytes_ ? 0x01010101 : 0x00010001);
             for (Dim i = 0; i < segments; ++i) {
                 if (b_zeros && !known_sums) multiply_part(i, height, a, 1, {ones, 0, 0}, partial, stride, false);
                 for (Dim row = 0; row < height; ++row) {
@@ -125,12 +139,17 @@ public:
     }
 
 private:
+    void run(const Product<int32_t> &product) const {
+        (in_tiles_ && std::min(product.m, product.n) > 1 ? kernels().product.bytes_in_tiles : product_)(product);
+    }
+
     Words right_side(const ProductBlock &block) const {
         const PackKernels &pack = kernels().pack;
         const Dim columns = block.n.size();
         DataType type = block.b.values.type;
         Dim words = ceil_div(block.k.size(), per_word(type));
-        Words b = panels_of_words(block.b.values, block.n, block.k, borrows_ || !vnni_ || type != dnnl_s8, block.frame);
+        Words b =
+            panels_of_words(block.b.values, block.n, block.k, borrows_ || !bytes_ || type != dnnl_s8, block.frame);
         while (bits_of(type) < 8 * expansion_) {
             const Words wider = new_panels(columns, 2 * words, block.frame);
             pack.widen(type, std::exchange(b, wider), words, columns, wider);
@@ -144,7 +163,7 @@ private:
     }
 
     Array<uint32_t> widened(Array<uint32_t> bytes, Dim rows, Dim depth, Frame &frame) const {
-        if (vnni_) return bytes;
+        if (bytes_) return bytes;
         const Array<uint32_t> wide{frame.take<uint32_t>(2 * rows * bytes.stride), 2 * bytes.stride};
         for (Dim row = 0; row < rows; ++row)
             kernels().pack.widen_adjacent(a_type_, bytes.data + row * bytes.stride, ceil_div(depth, 4),
@@ -154,7 +173,7 @@ private:
 
     // Its padding is zero, even after the shift.
     Array<uint32_t> left_side(const View &values, Range rows, Range k, Frame &frame) const {
-        const Array<uint32_t> a = rows_of_words(values, a_type_, rows, k, vnni_ && !a_shift_, frame, a_shift_);
+        const Array<uint32_t> a = rows_of_words(values, a_type_, rows, k, bytes_ && !a_shift_, frame, a_shift_);
         const Words in_place{a.data, a.stride, kernels().lanes};
         if (a_shift_) kernels().pack.flip_signs(in_place, rows.size(), ceil_div(k.size(), 4), in_place);
         return widened(a, rows.size(), k.size(), frame);
@@ -179,12 +198,13 @@ private:
         return zeros;
     }
 
-    bool vnni_;
+    bool bytes_;
     void (*product_)(const Product<int32_t> &);
     DataType a_type_;
     int a_shift_, b_shift_;
     Dim expansion_; // words for every four elements
-    bool borrows_, uses_known_sums_;
+    Dim b_ahead_;
+    bool in_tiles_, borrows_, one_pass_, uses_known_sums_;
 };
 
 } // namespace

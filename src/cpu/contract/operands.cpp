@@ -134,8 +134,8 @@ void load_dequantized(const Matrix &side, Range rows, Range columns, T *to, Dim 
             some = same ? view.rows->run_at(rows, some.end) : rows.slice(some.end, widest_vector);
             load_tile(view, same ? some.slice(some.begin, 1) : some, columns, loaded, stride);
             T *target = to + (some.begin - rows.begin) * stride;
-            const Values<T> arguments[] = {{target, stride, 1}, {loaded, same ? 0 : stride, 1}};
-            kernels().elements<T>().apply(op, arguments, some.size(), columns.size(), target, stride);
+            kernels().elements<T>().apply(op, {target, stride, 1}, {loaded, same ? 0 : stride, 1}, some.size(),
+                                          columns.size(), target, stride);
         }
     }
 }
@@ -161,14 +161,12 @@ template <class T> Panels<const T> dequantized_panels(const Matrix &side, Range 
 Array<uint32_t> rows_of_words(const View &values, DataType type, Range rows, Range k, bool may_borrow, Frame &frame,
                               int fill) {
     const Dim size = bits_of(type) / 8, bytes = k.size() * size, stride = spread_stride(ceil_div(bytes, 4));
-    const auto address = [&](Dim row, Dim column) {
-        return static_cast<uint8_t *>(values.data) + values.offset(row, column) * size;
-    };
+
     if (may_borrow && values.is_array(type, rows, k)) {
         const Dim row_bytes = values.rows->step() * size;
-        uint8_t *first = address(rows.begin, k.begin);
+        void *first = values.address(rows.begin, k.begin);
         if ((bytes | row_bytes | reinterpret_cast<intptr_t>(first)) % 4 == 0)
-            return {reinterpret_cast<uint32_t *>(first), row_bytes / 4};
+            return {static_cast<uint32_t *>(first), row_bytes / 4};
     }
     auto *to = frame.take<uint32_t>(rows.size() * stride);
     auto *to_bytes = reinterpret_cast<uint8_t *>(to);
@@ -177,7 +175,7 @@ Array<uint32_t> rows_of_words(const View &values, DataType type, Range rows, Ran
             run = values.columns->run_at(k, run.end);
             for (Dim row = 0; row < rows.size(); ++row)
                 std::memcpy(to_bytes + 4 * row * stride + (run.begin - k.begin) * size,
-                            address(rows.begin + row, run.begin), run.size() * size);
+                            values.address(rows.begin + row, run.begin), run.size() * size);
         }
     } else {
         constexpr Dim height = 48, width = 128;

@@ -11,13 +11,15 @@ struct Sums {
     Dim stride;
     Finish<float> finish;
 
-    bool cold; // likely not in the nearest caches
+    bool cold;     // likely not in the nearest caches
+    bool finishes; // or else only beta counts, as 0 or 1
 
     bool accumulate() const { return finish.beta != 0; }
     // All but the left side.
     template <class T> Product<T> product(Dim m, Dim n, Dim words, Panels<const T> b) const {
         Product<T> result{m, n, words, nullptr, 0, 1, b, static_cast<T *>(data), stride, {.beta = T(accumulate())}};
         if constexpr (std::is_same_v<T, float>) result.finish = finish;
+        if (std::is_integral_v<T> && finishes) result.conversion = &finish;
         result.cold_c = cold;
         return result;
     }
@@ -40,10 +42,10 @@ public:
 
     const char *name = "";
     DataType sums_type = dnnl_f32;
-    // Whether it applies all of a Finish and writes exactly the block. If not, it takes only beta, as 0 or 1, and
-    // needs sums padded to whole strips and to widest_tile.
+    // Whether it can apply all of a Finish and write exactly the block. If not, its rows of sums are padded to
+    // widest_tile.
     bool finishes = false;
-    Dim strip = 24, block_columns = 0, block_depth = 0;
+    Dim strip = 96, block_columns = 0, block_depth = 0;
     Dim segment = 0;  // that blocks along K must not cut; 0 for none
     double speed = 1; // in multiply-adds, relative to f32
 
@@ -63,6 +65,15 @@ std::unique_ptr<Strategy> outer_strategy(const Contract &step);
 
 // Up to this many rows, reading the weights takes longer than multiplying by them.
 constexpr Dim few_rows = 12;
+
+// Whether a product of this many rows, columns and words is large enough for AMX, on a processor that has it.
+inline bool fills_tiles(Dim m, Dim n, Dim words) { return processor().amx && m > few_rows && std::min(n, words) >= 12; }
+
+// How far ahead to fetch weights that stream from panels, in words; 0 if they stay in the cache.
+inline Dim reading_ahead(const Contract &step) {
+    const Operand &b = step.b.values;
+    return lies_in_panels(b) && bytes_of(b.type, step.n * step.k) > 2 * processor().l2_bytes ? page_words : 0;
+}
 
 // Whether dot products beat outer products, given the share of the right side that each must rearrange first.
 bool dots_are_faster(Dim m, Dim n, Dim k, bool adjacent_along_k);

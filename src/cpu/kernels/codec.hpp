@@ -35,7 +35,8 @@ template <DataType Type> struct Minifloat {
         constexpr int dropped = 23 - mantissa;
         const F32 magnitude = hn::Abs(value);
         const U32 rebased = bits_as<uint32_t>(magnitude) - splat(rebias);
-        const U32 odd = hn::ShiftRight<dropped>(rebased) & splat(1U);
+        // With no stored digits, the significand is always 1.
+        const U32 odd = mantissa == 0 ? splat(1U) : hn::ShiftRight<dropped>(rebased) & splat(1U);
         const U32 normal = hn::ShiftRight<dropped>(rebased + odd + splat((1U << (dropped - 1)) - 1));
         const U32 subnormal = bits_as<uint32_t>(hn::NearestInt(magnitude * splat(1 / quantum)));
         U32 code = hn::IfThenElse(hn::RebindMask(tag<uint32_t>, magnitude < splat(least_normal)), subnormal,

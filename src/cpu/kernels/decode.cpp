@@ -9,35 +9,48 @@ constexpr int most_rows = registers / 4;
 constexpr int vectors_for(int rows) { return 2 * rows <= most_rows ? 4 : 2; }
 
 // A tile past the last panel repeats that panel, into the padding of c.
-template <DataType Type, bool Shifted, int Rows> void decoding_rows(const DecodingProduct &product, Dim row) {
-    constexpr int vectors = vectors_for(Rows), per_word = 32 / bits_of(Type);
+template <DataType Type, bool Shifted, bool ByRows, int Rows>
+void decoding_rows(const DecodingProduct &product, Dim row) {
+    using Word = std::conditional_t<ByRows, Code<Type>, uint32_t>;
+    constexpr int vectors = vectors_for(Rows), per_word = ByRows ? 1 : 32 / bits_of(Type);
+    constexpr int chains = Rows * vectors < 8 && !ByRows ? 2 : 1; // enough sums to hide their latency
     const Dequantization steps = product.dequantization;
     const Dim panels = ceil_div(product.n, lanes), a_row = product.a_row, b_depth = product.b.depth_stride;
-    for (Dim panel = 0; panel < panels; panel += vectors) {
-        const uint32_t *b[vectors];
+    const auto one_tile = [&](Dim panel, bool whole) SPINEL_LAMBDA {
+        const Word *b[vectors];
         Dim columns[vectors];
         SPINEL_UNROLL for (int j = 0; j < vectors; ++j) {
-            columns[j] = std::min(panel + j, panels - 1) * lanes;
-            b[j] = product.b.at(0, columns[j] / lanes);
+            columns[j] = (whole ? panel + j : std::min(panel + j, panels - 1)) * lanes;
+            b[j] = product.b.as<const Word>().at(0, columns[j] / lanes);
         }
         const float *a = product.a + row * a_row;
         float *c = product.c + row * product.c_row + panel * lanes;
         for (Dim first = 0, at = 0, step = 0; first < product.k; first += steps.segment, step += steps.stride) {
-            F32 sums[Rows][vectors], zero_points[vectors];
+            F32 sums[chains * Rows][vectors], zero_points[vectors];
             SPINEL_UNROLL for (int j = 0; j < vectors; ++j) {
                 zero_points[j] = Shifted ? hn::LoadU(tag<float>, steps.zero_points + step + columns[j]) : splat(0.f);
-                SPINEL_UNROLL for (int i = 0; i < Rows; ++i) sums[i][j] = splat(0.f);
+                SPINEL_UNROLL for (int i = 0; i < chains * Rows; ++i) sums[i][j] = splat(0.f);
             }
             for (Dim left = std::min(steps.segment, product.k - first); left > 0;
                  --left, at += b_depth, a += per_word) {
                 U32 words[vectors];
-                SPINEL_UNROLL for (int j = 0; j < vectors; ++j) words[j] = hn::LoadU(tag<uint32_t>, b[j] + at);
+                SPINEL_UNROLL for (int j = 0; j < vectors; ++j) {
+                    if constexpr (ByRows)
+                        words[j] =
+                            bits_as<uint32_t>(load_values<Type>(b[j] + at, whole ? lanes : product.n - columns[j]));
+                    else
+                        words[j] = hn::LoadU(tag<uint32_t>, b[j] + at);
+                    if (j * lanes * sizeof(Word) % 64 == 0)
+                        __builtin_prefetch(b[j] + at + (ByRows ? 256 / sizeof(Word) : page_words), 0, ByRows ? 2 : 3);
+                }
                 unrolled<per_word>([&](auto index) SPINEL_LAMBDA {
                     SPINEL_UNROLL for (int j = 0; j < vectors; ++j) {
-                        const F32 weights = Shifted ? decode<Type, index()>(words[j]) - zero_points[j]
-                                                    : decode<Type, index()>(words[j]);
-                        SPINEL_UNROLL for (int i = 0; i < Rows; ++i) sums[i][j] =
-                            hn::MulAdd(splat(a[i * a_row + index()]), weights, sums[i][j]);
+                        const F32 stored = decode<ByRows ? dnnl_f32 : Type, index()>(words[j]),
+                                  weights = Shifted ? stored - zero_points[j] : stored;
+                        SPINEL_UNROLL for (int i = 0; i < Rows; ++i) {
+                            F32 &sum = sums[index() % chains * Rows + i][j];
+                            sum = hn::MulAdd(splat(a[i * a_row + index()]), weights, sum);
+                        }
                     }
                 });
             }
@@ -46,20 +59,26 @@ template <DataType Type, bool Shifted, int Rows> void decoding_rows(const Decodi
                 const F32 scale = steps.scales ? hn::LoadU(tag<float>, steps.scales + step + columns[j]) : splat(1.f);
                 SPINEL_UNROLL for (int i = 0; i < Rows; ++i) {
                     float *total = c + i * product.c_row + j * lanes;
+                    if constexpr (chains == 2) sums[i][j] = sums[i][j] + sums[Rows + i][j];
                     hn::StoreU(hn::MulAdd(sums[i][j], scale, accumulate ? hn::LoadU(tag<float>, total) : splat(0.f)),
                                tag<float>, total);
                 }
             }
         }
-    }
+    };
+    Dim panel = 0;
+    if constexpr (ByRows)
+        for (; (panel + vectors) * lanes <= product.n; panel += vectors) one_tile(panel, true);
+    for (; panel < panels; panel += vectors) one_tile(panel, false);
 }
 
-template <DataType Type, bool Shifted> void decoding(const DecodingProduct &product) {
+// Only some heights have kernels, and the rarer types have fewer.
+template <DataType Type, bool Shifted, bool ByRows> void decoding(const DecodingProduct &product) {
+    constexpr int tallest = !ByRows && (is_integer(Type) || bits_of(Type) == 16) ? most_rows : std::min(most_rows, 4);
     for (Dim row = 0, rows = 0; row < product.m; row += rows) {
-        rows = std::min<Dim>(most_rows, product.m - row);
-        rows -= rows > 4 && rows % 2; // fewer kernels to compile
-        with_constant<1, 2, 3, 4, 6, 8>(rows, [&](auto count) SPINEL_LAMBDA {
-            if constexpr (count() <= most_rows) decoding_rows<Type, Shifted, count()>(product, row);
+        rows = Dim(std::bit_floor(size_t(std::min<Dim>(tallest, product.m - row))));
+        with_constant<1, 2, 4, 8>(rows, [&](auto count) SPINEL_LAMBDA {
+            if constexpr (count() <= tallest) decoding_rows<Type, Shifted, ByRows, count()>(product, row);
         });
     }
 }
@@ -67,7 +86,10 @@ template <DataType Type, bool Shifted> void decoding(const DecodingProduct &prod
 void multiply(const DecodingProduct &product) {
     with_narrow_type(product.type, [&](auto constant) SPINEL_LAMBDA {
         constexpr DataType type = decltype(constant)::value;
-        (product.dequantization.zero_points ? decoding<type, is_integer(type)> : decoding<type, false>)(product);
+        constexpr bool shifts = is_integer(type), by_rows = decodes_by_rows(type);
+        const bool shifted = product.dequantization.zero_points;
+        (product.by_rows ? (shifted ? decoding<type, shifts, by_rows> : decoding<type, false, by_rows>)
+                         : (shifted ? decoding<type, shifts, false> : decoding<type, false, false>))(product);
     });
 }
 

@@ -1,8 +1,7 @@
-// Loads, stores and expression operations over a tile.
+// Loads and stores of a tile.
 #include <atomic>
 
 #include "cpu/kernels/codec.hpp"
-#include "cpu/kernels/math.hpp"
 #include "cpu/kernels/random.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -134,146 +133,15 @@ void store_f64(const double *from, Dim stride, const Rows &to, Dim columns) {
     }
 }
 
-constexpr int arity(Op op) { return op < Op::add ? 1 : op < Op::multiply_add ? 2 : 3; }
-
-template <Op Operation, class V> SPINEL_INLINE V compute(V x, V y, V z) {
-    using enum Op;
-    const V zero = math::number(x, 0), one = math::number(x, 1);
-    if constexpr (Operation == abs)
-        return hn::Abs(x);
-    else if constexpr (Operation == sqrt)
-        return hn::Sqrt(x);
-    else if constexpr (Operation == round)
-        return hn::Round(x);
-    else if constexpr (Operation == exp)
-        return math::exp(x);
-    else if constexpr (Operation == expm1)
-        return math::expm1(x);
-    else if constexpr (Operation == log)
-        return math::log(x);
-    else if constexpr (Operation == log1p)
-        return math::log1p(x);
-    else if constexpr (Operation == tanh)
-        return math::tanh(x);
-    else if constexpr (Operation == logistic)
-        return math::logistic(x);
-    else if constexpr (Operation == normal_cdf)
-        return math::normal_cdf(x);
-    else if constexpr (Operation == add)
-        return x + y;
-    else if constexpr (Operation == subtract)
-        return x - y;
-    else if constexpr (Operation == multiply)
-        return x * y;
-    else if constexpr (Operation == divide)
-        return x / y;
-    else if constexpr (Operation == max)
-        return hn::IfThenElse(hn::IsNaN(y), y, at_least(x, y));
-    else if constexpr (Operation == min)
-        return hn::IfThenElse(hn::IsNaN(y), y, at_most(x, y));
-    else if constexpr (Operation == pow)
-        return math::pow(x, y);
-    else if constexpr (Operation == greater)
-        return hn::IfThenElseZero(x > y, one);
-    else if constexpr (Operation == greater_equal)
-        return hn::IfThenElseZero(x >= y, one);
-    else if constexpr (Operation == equal)
-        return hn::IfThenElseZero(x == y, one);
-    else if constexpr (Operation == not_equal)
-        return hn::IfThenZeroElse(x == y, one);
-    else if constexpr (Operation == gate)
-        return hn::IfThenZeroElse(y == zero, x * y);
-    else if constexpr (Operation == leaky_relu)
-        return hn::IfThenElse(x < zero, hn::IfThenZeroElse(y == zero, x * y), x);
-    else if constexpr (Operation == multiply_add)
-        return hn::MulAdd(x, y, z);
-    else
-        return hn::IfThenElse(x == zero, z, y);
-}
-
-template <Op Operation, class T>
-[[gnu::noinline]] void apply_one(const Values<T> *arguments, Dim rows, Dim columns, T *result, Dim stride) {
-    constexpr int count = arity(Operation);
-    const Values<T> x = arguments[0], y = arguments[count > 1], z = arguments[count - 1];
-    for (Dim row = 0; row < rows; ++row, result += stride) {
-        const T *xs = x.data + row * x.row_stride, *ys = y.data + row * y.row_stride, *zs = z.data + row * z.row_stride;
-        const auto one_vector = [&](Dim column, Dim valid) SPINEL_LAMBDA {
-            const auto first = load(tag<T>, xs, valid), second = count > 1 ? load(tag<T>, ys, valid) : first;
-            store(compute<Operation>(first, second, count > 2 ? load(tag<T>, zs, valid) : first), tag<T>,
-                  result + column, valid);
-            xs += x.step * lanes_of<T>, ys += y.step * lanes_of<T>, zs += z.step * lanes_of<T>;
-        };
-        Dim column = 0;
-        for (; column + lanes_of<T> <= columns; column += lanes_of<T>) one_vector(column, lanes_of<T>);
-        if (column < columns) one_vector(column, columns - column);
-    }
-}
-
-template <class T> void apply(Op op, const Values<T> *arguments, Dim rows, Dim columns, T *result, Dim stride) {
-    constexpr int first = int(Op::abs), count = int(Op::select) - first + 1;
-    static constexpr auto table = []<int... Index>(std::integer_sequence<int, Index...>) {
-        return std::array{&apply_one<Op(first + Index), T>...};
-    }(std::make_integer_sequence<int, count>());
-    table[int(op) - first](arguments, rows, columns, result, stride);
-}
-
 template <class T> void splat_rows(T *values, Dim rows) {
     while (rows-- > 0) hn::StoreU(splat(values[rows]), tag<T>, values + rows * widest_vector);
 }
 
-template <Op Operation, class T>
-void fold_with(const Values<T> x, Dim rows, Dim columns, const Values<T> total, bool fresh) {
-    constexpr Dim width = lanes_of<T>;
-    const Vec<T> identity = splat<T>(Operation == Op::add        ? 0
-                                     : Operation == Op::multiply ? 1
-                                     : Operation == Op::max      ? -INFINITY
-                                                                 : INFINITY);
-    const auto join = [](Vec<T> a, Vec<T> b) SPINEL_LAMBDA { return compute<Operation>(a, b, a); };
-    // Folds `count` vectors, in four chains.
-    const auto along = [&](const T *from, Dim distance, Dim count, Dim valid) SPINEL_LAMBDA {
-        Vec<T> a = identity, b = identity, c = identity, d = identity;
-        const auto next = [&](Vec<T> &chain)
-                              SPINEL_LAMBDA { chain = join(chain, load(tag<T>, from, valid)), from += distance; };
-        for (; count >= 4; count -= 4) next(a), next(b), next(c), next(d);
-        for (; count > 0; --count) next(a);
-        return join(join(a, b), join(c, d));
-    };
-    const auto finish = [&](Vec<T> part, Dim at) SPINEL_LAMBDA {
-        T *state = const_cast<T *>(total.data) + at;
-        hn::StoreU(fresh ? part : join(hn::LoadU(tag<T>, state), part), tag<T>, state);
-    };
-    if (total.step) {
-        Dim column = 0;
-        for (; column + width <= columns; column += width)
-            finish(along(x.data + column * x.step, x.row_stride, rows, width), column);
-        if (column < columns) finish(along(x.data + column * x.step, x.row_stride, rows, columns - column), column);
-        return;
-    }
-    Vec<T> part = identity;
-    for (Dim row = 0, rest = columns % width; row < rows; ++row) {
-        const T *from = x.data + row * x.row_stride;
-        part = join(part, along(from, x.step * width, columns / width, width));
-        if (rest) part = join(part, hn::LoadNOr(identity, tag<T>, from + (columns - rest) * x.step, rest));
-        if (total.row_stride == 0 && row + 1 < rows) continue;
-        if constexpr (width > 2) part = join(part, hn::Reverse4(tag<T>, part));
-        if constexpr (width > 4) part = join(part, hn::Reverse8(tag<T>, part));
-        if constexpr (width > 8) part = join(part, hn::Reverse(tag<T>, part));
-        finish(join(part, hn::Reverse2(tag<T>, part)), row * total.row_stride);
-        part = identity;
-    }
-}
-
-template <class T> void fold(Op op, const Values<T> &x, Dim rows, Dim columns, const Values<T> &total, bool fresh) {
-    static constexpr std::array table{fold_with<Op::add, T>, fold_with<Op::multiply, T>, fold_with<Op::max, T>,
-                                      fold_with<Op::min, T>};
-    table[int(op) - int(Op::fold_sum)](x, rows, columns, total, fresh);
-}
-
 } // namespace
 
-const ElementKernels<float> f32_kernels{lanes,       load_f32,         store_f32, apply<float>, splat_rows<float>,
-                                        fold<float>, random_row<float>};
-const ElementKernels<double> f64_kernels{lanes_of<double>,   load_f64,     store_f64,         apply<double>,
+const ElementKernels<float> f32_kernels{
+    lanes, load_f32, store_f32, f32_operations.data(), splat_rows<float>, fold<float>, random_row<float>};
+const ElementKernels<double> f64_kernels{lanes_of<double>,   load_f64,     store_f64,         f64_operations.data(),
                                          splat_rows<double>, fold<double>, random_row<double>};
 const Kernels kernels{HWY_STR(SPINEL_TARGET), lanes,           f32_kernels,    f64_kernels,
                       pack_kernels,           product_kernels, decode_kernels, window_kernels};

@@ -32,27 +32,49 @@ struct RandomKey {
     uint64_t seed, offset;
 };
 
-// What happens to sums in registers: c = clamp(alpha * sums + beta * c + bias).
+// What happens to sums in registers: c = clamp(alpha * scales * sums + beta * c + bias).
 template <class T> struct Finish {
     T alpha = 1, beta = 0;
-    const T *bias = nullptr;
+    const T *scales = nullptr, *bias = nullptr; // one for each column
     bool clamped = false;
     T low = 0, high = 0;
 };
+
+// Two operations in one pass. It takes the arguments of the inner one, and then the others of the outer one.
+struct Fusion {
+    Op outer, inner;
+    int position = 0; // of the inner result among the outer arguments
+};
+inline constexpr Fusion fusions[] = {
+    {Op::add, Op::multiply},          {Op::multiply, Op::subtract},     {Op::multiply, Op::multiply},
+    {Op::multiply_add, Op::subtract}, {Op::multiply_add, Op::multiply}, {Op::max, Op::add},
+    {Op::max, Op::multiply_add},      {Op::exp, Op::subtract},          {Op::multiply, Op::logistic},
+    {Op::multiply, Op::tanh},         {Op::gate, Op::logistic, 1},      {Op::gate, Op::normal_cdf, 1}};
+constexpr int most_arguments = 4;
+
+// What a sum may compute from two arguments on its way.
+enum class Terms : uint8_t { plain, products, squared_differences };
 
 // Kernels that compute in lanes of type T.
 template <class T> struct ElementKernels {
     Dim lanes;
     void (*load)(const Rows &from, Dim columns, T *to, Dim stride);
     void (*store)(const T *from, Dim stride, const Rows &to, Dim columns);
-    void (*apply)(Op op, const Values<T> *arguments, Dim rows, Dim columns, T *result, Dim stride);
+    using Operation = void (*)(const Values<T> *const *arguments, Dim rows, Dim columns, T *result, Dim stride);
+    // Indexed by an Op, or by op_count plus the number of a fusion. Null where there is no such kernel.
+    const Operation *operations;
     // Turns each of `rows` adjacent values into a vector of copies, widest_vector apart.
     void (*splat_rows)(T *values, Dim rows);
-    // Folds x along the directions in which `total` is constant, and joins that to it unless it is fresh.
-    void (*fold)(Op op, const Values<T> &x, Dim rows, Dim columns, const Values<T> &total, bool fresh);
+    // Folds along the directions in which `total` is constant, and joins that to it unless it is fresh.
+    void (*fold)(Op op, Terms terms, const Values<T> &x, const Values<T> &y, Dim rows, Dim columns,
+                 const Values<T> &total, bool fresh);
     // One row of a random operation, at the given element positions of a tensor of `type`.
     void (*random)(Op op, RandomKey key, const Dim *positions, DataType type, const Values<T> &argument, Dim columns,
                    T *result);
+
+    void apply(Op op, const Values<T> &x, const Values<T> &y, Dim rows, Dim columns, T *result, Dim stride) const {
+        operations[int(op)](std::array{&x, &y}.data(), rows, columns, result, stride);
+    }
 };
 
 // The right side of a product, in panels one vector wide. Each lane is a column, and holds a word: as many
@@ -71,7 +93,7 @@ struct Run {
     Dim offset, words;
 };
 
-// A batch of matrix products. Integer ones take only beta, as 0 or 1, and need b and c padded to whole vectors.
+// A batch of matrix products. Integer ones need b padded to whole vectors.
 template <class T> struct Product {
     Dim m, n, k; // k in words
     const T *a;
@@ -84,7 +106,12 @@ template <class T> struct Product {
     // For outer products, tables may replace a_row and k: each row's offset, and the runs that make up K.
     const Dim *a_rows = nullptr;
     std::span<const Run> a_runs{};
-    bool cold_c = false; // worth fetching while the sums are computed
+    // What is worth fetching while the sums are computed.
+    bool cold_c = false;
+    Dim b_ahead = 0; // this many words further on in each panel
+    // Integer sums take only beta, as 0 or 1, unless they become f32 for this.
+    const Finish<float> *conversion = nullptr;
+    const T *start = nullptr; // of each column's sums, if not 0
 };
 
 // Scales and zero points of the right side: a row of each for every segment of K. Rows are padded to whole vectors.
@@ -105,31 +132,11 @@ struct DecodingProduct {
     float *c;
     Dim c_row;
     bool accumulate;
+    bool by_rows = false; // b is not in panels: its words are single elements, in rows b.depth_stride elements apart
 };
-constexpr Dim widest_tile = 64; // columns
-
-// The magnitudes met in some values, as f32 bit patterns shifted left by one.
-struct Magnitudes {
-    uint32_t greatest = 0, least_nonzero_less_one = ~0U;
-};
-
-// A product on AMX tiles, of operands padded to whole tiles. Strides are in bytes, and a step is 64 bytes of K.
-// Each float operand is a sum of bf16 pieces, of falling magnitude.
-struct TileProduct {
-    static constexpr Dim rows = 16, step_bytes = 64, strip = 2 * rows;
-    struct Side {
-        const uint8_t *data;
-        DataType type; // bf16, s8 or u8
-        int pieces;
-        Dim row, tile, step, piece;
-    };
-    Dim m, n, steps; // m is at most one strip
-    Side a, b;
-    int order; // products of pieces whose numbers add up to more are left out
-    void *c;
-    Dim c_row;
-    bool accumulate;
-};
+constexpr bool decodes_by_rows(DataType type) { return one_of(type, dnnl_bf16, dnnl_f16, dnnl_s8, dnnl_u8); }
+constexpr Dim page_words = 1024; // the processor's own prefetching stops at the end of a page
+constexpr Dim widest_tile = 64;  // columns
 
 struct PackKernels {
     // to[word * stride + row] = that 32-bit word of that row.
@@ -146,11 +153,6 @@ struct PackKernels {
     void (*widen_adjacent)(DataType type, const uint32_t *from, Dim words, uint32_t *to);
     // Adds 128 to each byte.
     void (*flip_signs)(const Words &from, Dim words, Dim columns, const Words &to);
-    // Rows of f32 into bf16 pieces, as the left side of a TileProduct.
-    void (*split_rows)(const float *from, Dim stride, Dim rows, Dim depth, const TileProduct::Side &to, Magnitudes &);
-    // One panel of f32 into bf16 pieces, as the right side.
-    void (*split_panel)(const float *from, Dim stride, Dim depth, Dim columns, const TileProduct::Side &to,
-                        Magnitudes &);
 };
 
 // Sums of one segment of K, which join the totals as (sums + row_terms * column_terms...) * row_scales * column_scales.
@@ -170,9 +172,14 @@ struct Segment {
 struct ProductKernels {
     void (*f32)(const Product<float> &);
     void (*f64)(const Product<double> &);
-    void (*s16)(const Product<int32_t> &);  // words of s16 on both sides
-    void (*u8s8)(const Product<int32_t> &); // null where the instruction set has no such product
-    void (*bf16)(const Product<float> &);   // words of bf16 on both sides; likewise
+    void (*s16)(const Product<int32_t> &); // words of s16 on both sides
+    // These need instructions that the caller checks for, and are null where there are none.
+    void (*bytes)(const Product<int32_t> &); // `left_bytes` by s8
+    DataType left_bytes;
+    void (*bf16)(const Product<float> &);
+    // The same on AMX, for one product with b padded to whole vectors.
+    void (*bytes_in_tiles)(const Product<int32_t> &);
+    void (*bf16_in_tiles)(const Product<float> &);
     // As `f32`, with both sides adjacent along K: b.panel_stride elements of `type` lie between columns.
     void (*dot)(const Product<float> &, DataType type);
 };
@@ -201,15 +208,5 @@ struct Kernels {
             return f64;
     }
 };
-
-namespace amx {
-// Tiles are configured for as long as one of these lives on the thread.
-struct Tiles {
-    Tiles();
-    Tiles(const Tiles &) = delete;
-    ~Tiles();
-};
-void multiply(const TileProduct &);
-} // namespace amx
 
 } // namespace spinel::cpu

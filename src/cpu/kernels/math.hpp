@@ -12,11 +12,12 @@ using F64 = Vec<double>;
 
 template <class V> SPINEL_INLINE V number(V, double value) { return splat(hn::TFromV<V>(value)); }
 
-// Coefficients go from the highest power down.
-template <class... Rest> SPINEL_INLINE F32 polynomial(F32 x, float highest, Rest... rest) {
-    F32 sum = splat(highest);
-    ((sum = hn::MulAdd(sum, x, splat(rest))), ...);
-    return sum;
+// Coefficients go from the highest power down. The even and odd powers are two chains, which halves the latency.
+template <class... Rest> SPINEL_INLINE F32 polynomial(F32 x, float highest, float second, Rest... rest) {
+    const F32 square = x * x;
+    F32 older = splat(highest), newer = splat(second);
+    ((older = std::exchange(newer, hn::MulAdd(older, square, splat(rest)))), ...);
+    return hn::MulAdd(older, x, newer);
 }
 
 // x * 2^power, for a whole power from -252 to 254.

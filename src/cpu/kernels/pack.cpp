@@ -139,9 +139,9 @@ void decode_words(DataType type, const Words &from, Dim words, Dim columns, cons
                   DataType result, const Words &to) {
     with_narrow_type(type, [&](auto constant) SPINEL_LAMBDA {
         constexpr DataType type = decltype(constant)::value;
-        constexpr bool tiles = lanes == TileProduct::rows; // only AMX takes bf16
+        constexpr bool pairs = lanes == 16; // only those kernels take bf16
         const bool adjusted = steps.scales || steps.zero_points;
-        (result == dnnl_bf16 ? (adjusted ? decode_panels<type, tiles, true> : decode_panels<type, tiles, false>)
+        (result == dnnl_bf16 ? (adjusted ? decode_panels<type, pairs, true> : decode_panels<type, pairs, false>)
                              : (adjusted ? decode_panels<type, false, true> : decode_panels<type, false, false>))(
             from, words, columns, steps, to);
     });
@@ -197,95 +197,9 @@ void flip_signs(const Words &from, Dim words, Dim columns, const Words &to) {
     for_each_word<1>(from, words, columns, to, [](U32 word, auto) SPINEL_LAMBDA { return word ^ splat(0x80808080U); });
 }
 
-// Cuts pairs of f32 vectors into bf16 pieces that add up to them, and notes their magnitudes.
-template <int Pieces> struct Splitter {
-    U32 greatest = splat(0U), least = splat(~0U);
-
-    SPINEL_INLINE Splitter() = default;
-
-    template <class Store> SPINEL_INLINE void split(F32 first, F32 second, Store &&store_piece) {
-        note(first), note(second);
-        unrolled<Pieces>([&](auto piece)
-                             SPINEL_LAMBDA { store_piece(piece(), take<piece()>(first), take<piece()>(second)); });
-    }
-
-    SPINEL_INLINE void report(Magnitudes &magnitudes) const {
-        magnitudes.greatest = std::max(magnitudes.greatest, hn::ReduceMax(words_tag, greatest));
-        magnitudes.least_nonzero_less_one =
-            std::min(magnitudes.least_nonzero_less_one, hn::ReduceMin(words_tag, least));
-    }
-
-private:
-    SPINEL_INLINE void note(F32 values) {
-        const U32 doubled = bits_as<uint32_t>(values) + bits_as<uint32_t>(values);
-        greatest = hn::Max(greatest, doubled), least = hn::Min(least, doubled - splat(1U));
-    }
-
-    // The piece is in the high half of each lane. Two roundings leave at most 8 digits, so a third piece is exact.
-    template <int Piece> SPINEL_INLINE static U32 take(F32 &rest) {
-        if constexpr (Pieces == 1) return round_to_bf16(rest);
-        if constexpr (Piece == 2) return bits_as<uint32_t>(rest);
-        const U32 piece = (bits_as<uint32_t>(rest) + splat(0x8000U)) & splat(0xffff0000U);
-        rest = rest - bits_as<float>(piece);
-        return piece;
-    }
-};
-
-template <int Pieces>
-void split_rows_into(const float *from, Dim stride, Dim rows, Dim depth, const TileProduct::Side to,
-                     Magnitudes &magnitudes) {
-    Splitter<Pieces> splitter;
-    for (Dim row = 0; row < rows; ++row, from += stride) {
-        auto *target = const_cast<uint8_t *>(to.data) + row * to.row;
-        for (Dim k = 0; k < depth; k += 2 * lanes, target += to.step) {
-            const F32 first = load(tag<float>, from + k, depth - k);
-            const F32 second = depth - k > lanes ? load(tag<float>, from + k + lanes, depth - k - lanes) : splat(0.f);
-            splitter.split(hn::ConcatEven(tag<float>, second, first), hn::ConcatOdd(tag<float>, second, first),
-                           [&](int piece, U32 even, U32 odd) SPINEL_LAMBDA {
-                               hn::StoreU(bits_as<uint8_t>(pair_up(even, odd)), tag<uint8_t>,
-                                          target + piece * to.piece);
-                           });
-        }
-    }
-    splitter.report(magnitudes);
-}
-
-template <int Pieces>
-void split_panel_into(const float *from, Dim stride, Dim depth, Dim columns, const TileProduct::Side to,
-                      Magnitudes &magnitudes) {
-    constexpr Dim per_step = 2 * TileProduct::rows;
-    Splitter<Pieces> splitter;
-    const auto row_at = [&](Dim k) SPINEL_LAMBDA {
-        return k < depth ? load(tag<float>, from + k * stride, columns) : splat(0.f);
-    };
-    for (Dim first = 0; first < depth; first += per_step) {
-        auto *target = const_cast<uint8_t *>(to.data) + first / per_step * to.step;
-        for (Dim k = first; k < first + per_step; k += 2, target += to.row)
-            splitter.split(row_at(k), row_at(k + 1), [&](int piece, U32 even, U32 odd) SPINEL_LAMBDA {
-                hn::StoreU(bits_as<uint8_t>(pair_up(even, odd)), tag<uint8_t>, target + piece * to.piece);
-            });
-    }
-    splitter.report(magnitudes);
-}
-
-void split_rows(const float *from, Dim stride, Dim rows, Dim depth, const TileProduct::Side &to,
-                Magnitudes &magnitudes) {
-    with_constant<1, 2, 3>(to.pieces, [&](auto pieces) SPINEL_LAMBDA {
-        split_rows_into<pieces()>(from, stride, rows, depth, to, magnitudes);
-    });
-}
-
-void split_panel(const float *from, Dim stride, Dim depth, Dim columns, const TileProduct::Side &to,
-                 Magnitudes &magnitudes) {
-    with_constant<1, 2, 3>(to.pieces, [&](auto pieces) SPINEL_LAMBDA {
-        split_panel_into<pieces()>(from, stride, depth, columns, to, magnitudes);
-    });
-}
-
 } // namespace
 
-const PackKernels pack_kernels{transpose,      interleave, decode_words, widen,
-                               widen_adjacent, flip_signs, split_rows,   split_panel};
+const PackKernels pack_kernels{transpose, interleave, decode_words, widen, widen_adjacent, flip_signs};
 
 } // namespace spinel::cpu::SPINEL_TARGET
 HWY_AFTER_NAMESPACE();

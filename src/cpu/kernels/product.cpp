@@ -20,16 +20,20 @@ struct Pairs {
     }
 };
 
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
-// VNNI, which the caller checks for. Highway has no target for its AVX2 form.
+#define SPINEL_HAS_QUADS (HWY_ARCH_ARM_A64 || HWY_TARGET <= HWY_AVX2)
+#if SPINEL_HAS_QUADS
+// VNNI or Arm's dot product, which the caller checks for. Highway has no target that adds just those.
 struct Quads {
     using Word = int32_t;
     static constexpr int spare = 0;
     SPINEL_INLINE static I32 multiply_add(I32 a, I32 b, I32 sum) {
-        if constexpr (lanes == 16)
-            asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
-        else
-            asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sum.raw) : "x"(a.raw), "x"(b.raw));
+#if HWY_ARCH_ARM_A64
+        asm(".arch armv8.2-a+dotprod\n sdot %0.4s, %1.16b, %2.16b" : "+w"(sum.raw) : "w"(a.raw), "w"(b.raw));
+#elif HWY_TARGET <= HWY_AVX3
+        asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
+#else
+        asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sum.raw) : "x"(a.raw), "x"(b.raw));
+#endif
         return sum;
     }
 };
@@ -53,44 +57,82 @@ template <class Arithmetic> constexpr int rows_for(int vectors) {
     return std::min(most_rows, (registers - vectors - 1 - Arithmetic::spare) / vectors);
 }
 
-// `tiles` tiles, one below the other from `row` on. `last` is the number of columns in the last vector.
+// Tiles one below the other, in each of some products of the batch.
+template <class T> struct Stack {
+    const T *a, *b;
+    T *c;
+    Dim row, column;
+    Dim last; // the number of columns in the last vector
+    Dim tiles, items;
+};
+
 template <class Arithmetic, int Rows, int Vectors, bool Partial, class T = typename Arithmetic::Word>
-void outer_tiles(const Product<T> &product, const T *a, Dim row, const T *b_tile, T *c, const T *bias, Dim last,
-                 Dim tiles) {
+void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
     constexpr Dim width = lanes_of<T>;
-    const Dim a_depth = product.a_depth, b_depth = product.b.depth_stride, b_panel = product.b.panel_stride;
+    const Dim a_depth = product.a_depth, b_depth = product.b.depth_stride, b_panel = product.b.panel_stride,
+              last = stack.last;
     const auto columns_of = [&](int vector)
                                 SPINEL_LAMBDA { return Partial && vector == Vectors - 1 ? partial<T>(last) : width; };
     const Run whole{0, product.k};
     const std::span<const Run> runs = product.a_rows ? product.a_runs : std::span(&whole, 1);
-    for (; tiles > 0; --tiles, row += Rows, c += Rows * product.c_row) {
+    const auto one_tile = [&](const T *a, Dim row, const T *b, T *c, Dim ahead) SPINEL_LAMBDA {
         Vec<T> sums[Rows][Vectors];
-        const T *rows[Rows], *b = b_tile;
-        SPINEL_UNROLL for (int i = 0; i < Rows; ++i) {
-            rows[i] = a + (product.a_rows ? product.a_rows[row + i] : (row + i) * product.a_row);
-            SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) {
-                sums[i][j] = splat<T>(0);
-                if (product.cold_c && j * width % line_values<T> == 0)
-                    __builtin_prefetch(c + i * product.c_row + j * width, 1);
-            }
-        }
-        for (const Run &run : runs)
-            for (Dim at = run.offset, left = run.words; left > 0; --left, at += a_depth, b += b_depth) {
-                Vec<T> columns[Vectors];
-                SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) columns[j] =
-                    load(tag<T>, b + j * b_panel, columns_of(j));
-                SPINEL_UNROLL for (int i = 0; i < Rows; ++i) {
-                    const Vec<T> value = splat(rows[i][at]);
-                    SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) sums[i][j] =
-                        Arithmetic::multiply_add(value, columns[j], sums[i][j]);
-                }
-            }
+        const T *rows[Rows];
         const Dim c_row = product.c_row;
-        finish_sums(product.finish, bias, c, [&](auto &&visit) SPINEL_LAMBDA {
-            SPINEL_UNROLL for (int i = 0; i < Rows; ++i) SPINEL_UNROLL for (int j = 0; j < Vectors; ++j)
-                visit(sums[i][j], i * c_row + j * width, j * width, columns_of(j));
-        });
-    }
+        const auto each = [&](auto &&visit) SPINEL_LAMBDA {
+            SPINEL_UNROLL for (int i = 0; i < Rows; ++i) SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) visit(i, j);
+        };
+        if (product.a_rows)
+            SPINEL_UNROLL for (int i = 0; i < Rows; ++i) rows[i] = a + product.a_rows[row + i];
+        else
+            SPINEL_UNROLL for (int i = 0; i < Rows; ++i) rows[i] = a + (row + i) * product.a_row;
+        if (product.cold_c)
+            each([&](int i, int j) SPINEL_LAMBDA {
+                if (j * width % line_values<T> == 0) __builtin_prefetch(c + i * c_row + j * width, 1);
+            });
+        each([&](int i, int j) SPINEL_LAMBDA { sums[i][j] = splat<T>(0); });
+        if (std::is_integral_v<T> && product.start)
+            each([&](int i, int j)
+                     SPINEL_LAMBDA { sums[i][j] = hn::LoadU(tag<T>, product.start + stack.column + j * width); });
+        const auto sweep = [&](auto fetches) SPINEL_LAMBDA {
+            for (const Run &run : runs)
+                for (Dim at = run.offset, left = run.words; left > 0; --left, at += a_depth, b += b_depth) {
+                    Vec<T> columns[Vectors];
+                    SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) {
+                        columns[j] = load(tag<T>, b + j * b_panel, std::is_integral_v<T> ? width : columns_of(j));
+                        if constexpr (fetches) __builtin_prefetch(b + j * b_panel + ahead, 0, 2);
+                    }
+                    SPINEL_UNROLL for (int i = 0; i < Rows; ++i) {
+                        const Vec<T> value = splat(rows[i][at]);
+                        SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) sums[i][j] =
+                            Arithmetic::multiply_add(value, columns[j], sums[i][j]);
+                    }
+                }
+        };
+        constexpr bool may_fetch = Vectors >= most_vectors - 1 && !Partial;
+        if (may_fetch && ahead)
+            sweep(std::bool_constant<may_fetch>());
+        else
+            sweep(std::false_type());
+        const auto finish = [&]<class U>(const Finish<U> &how, Vec<U>(&values)[Rows][Vectors]) SPINEL_LAMBDA {
+            finish_sums(how, stack.column, reinterpret_cast<U *>(c), [&](auto &&visit) SPINEL_LAMBDA {
+                each([&](int i, int j)
+                         SPINEL_LAMBDA { visit(values[i][j], i * c_row + j * width, j * width, columns_of(j)); });
+            });
+        };
+        if constexpr (std::is_integral_v<T>)
+            if (product.conversion) {
+                F32 values[Rows][Vectors];
+                each([&](int i, int j) SPINEL_LAMBDA { values[i][j] = hn::ConvertTo(tag<float>, sums[i][j]); });
+                return finish(*product.conversion, values);
+            }
+        finish(product.finish, sums);
+    };
+
+    for (Dim item = 0; item < stack.items; ++item)
+        for (Dim tile = 0, row = stack.row; tile < stack.tiles; ++tile, row += Rows)
+            one_tile(stack.a + item * product.a_batch, row, stack.b + item * product.b_batch,
+                     stack.c + item * product.c_batch + row * product.c_row, row == 0 ? product.b_ahead : 0);
 }
 
 // Indexed by whether the last vector is partial, then by vectors and rows, each less one.
@@ -104,9 +146,7 @@ constexpr auto outer_table = [] {
                 constexpr int vectors = Index / most_rows + 1, rows = Index % most_rows + 1;
                 if constexpr (rows <= rows_for<Arithmetic>(vectors)) {
                     table[0][vectors - 1][rows - 1] = outer_tiles<Arithmetic, rows, vectors, false>;
-                    // Integer operands are always padded.
-                    table[1][vectors - 1][rows - 1] =
-                        outer_tiles<Arithmetic, rows, vectors, !std::is_integral_v<typename Arithmetic::Word>>;
+                    table[1][vectors - 1][rows - 1] = outer_tiles<Arithmetic, rows, vectors, true>;
                 }
             }(),
             ...);
@@ -117,32 +157,38 @@ constexpr auto outer_table = [] {
 template <class Arithmetic, class T = typename Arithmetic::Word> void outer(const Product<T> &product) {
     constexpr Dim width = lanes_of<T>, tall = rows_for<Arithmetic>(1), wide = rows_for<Arithmetic>(most_vectors);
     static_assert(rows_for<Arithmetic>(most_vectors - 1) == tall);
-    const Dim panels = ceil_div(product.n, width);
-    for (Dim item = 0; item < product.batch; ++item) {
-        const T *a = product.a + item * product.a_batch, *b = product.b.data + item * product.b_batch;
-        T *c = product.c + item * product.c_batch;
+    const Dim m = product.m, panels = ceil_div(product.n, width);
+    // Narrower tiles are taller, which may save a second pass over the right side.
+    const Dim widest = m > wide && m <= tall && most_vectors > 2 ? most_vectors - 1 : most_vectors;
+    const Dim together = panels <= widest && m <= tall ? product.batch : 1;
+    for (Dim item = 0; item < product.batch; item += together)
         for (Dim panel = 0, vectors = 0; panel < panels; panel += vectors) {
             // A lone vector runs at half speed, so the last two tiles share their columns more evenly.
             const Dim left = panels - panel, column = panel * width;
-            vectors =
-                left == most_vectors + 1 && most_vectors > 2 ? most_vectors - 1 : std::min<Dim>(left, most_vectors);
-            const Dim last = std::min(width, product.n - column - (vectors - 1) * width);
-            const auto &kernels = outer_table<Arithmetic>[last < width][vectors - 1];
-            const Dim height = vectors == most_vectors ? wide : tall;
-            Dim tiles = vectors == most_vectors ? product.m / wide : product.m / tall,
-                rest = product.m - tiles * height, row = 0;
+            vectors = left == widest + 1 && widest > 2 ? widest - 1 : std::min(left, widest);
+
+            Stack<T> stack{product.a + item * product.a_batch,
+                           product.b.at(0, panel) + item * product.b_batch,
+                           product.c + item * product.c_batch + column,
+                           0,
+                           column,
+                           std::min(width, product.n - column - (vectors - 1) * width),
+                           0,
+                           together};
+            const auto &kernels = outer_table<Arithmetic>[stack.last < width][vectors - 1];
             const auto run = [&](Dim rows, Dim count) SPINEL_LAMBDA {
-                kernels[rows - 1](product, a, row, b + panel * product.b.panel_stride, c + row * product.c_row + column,
-                                  product.finish.bias ? product.finish.bias + column : nullptr, last, count);
-                row += rows * count;
+                stack.tiles = count;
+                kernels[rows - 1](product, stack);
+                stack.row += rows * count;
             };
             // Likewise for a last tile of few rows.
+            const Dim height = vectors == most_vectors ? wide : tall,
+                      tiles = vectors == most_vectors ? m / wide : m / tall, rest = m - tiles * height;
             const bool shared = rest && tiles && 2 * rest < height;
-            if (tiles -= shared) run(height, tiles);
-            if (shared) run((height + rest + 1) / 2, 1), rest = product.m - row;
-            if (rest) run(rest, 1);
+            if (tiles > shared) run(height, tiles - shared);
+            if (shared) run((height + rest + 1) / 2, 1);
+            if (stack.row < m) run(m - stack.row, 1);
         }
-    }
 }
 
 // The sums of the lanes of four vectors.
@@ -163,7 +209,7 @@ SPINEL_INLINE auto sum_lanes(F32 a, F32 b, F32 c, F32 d) {
 constexpr int dot_columns = 4, dot_rows = registers == 32 ? 6 : 3;
 
 template <DataType Type, int Rows, int Columns>
-void dot_tile(const Product<float> &product, const float *a, const Code<Type> *b, float *c, const float *bias) {
+void dot_tile(const Product<float> &product, const float *a, const Code<Type> *b, float *c, Dim first_column) {
     const Dim a_row = product.a_row, b_column = product.b.panel_stride, depth = product.k;
     F32 sums[Rows][dot_columns];
     SPINEL_UNROLL for (int i = 0; i < Rows; ++i) SPINEL_UNROLL for (int j = 0; j < dot_columns; ++j) sums[i][j] =
@@ -182,8 +228,9 @@ void dot_tile(const Product<float> &product, const float *a, const Code<Type> *b
     constexpr hn::FixedTag<float, dot_columns> d;
     SPINEL_UNROLL for (int i = 0; i < Rows; ++i, c += product.c_row) {
         auto sum = sum_lanes(sums[i][0], sums[i][1], sums[i][2], sums[i][3]) * hn::Set(d, product.finish.alpha);
+        if (product.finish.scales) sum = sum * load(d, product.finish.scales + first_column, Columns);
         if (product.finish.beta != 0) sum = hn::MulAdd(load(d, c, Columns), hn::Set(d, product.finish.beta), sum);
-        if (bias) sum = sum + load(d, bias, Columns);
+        if (product.finish.bias) sum = sum + load(d, product.finish.bias + first_column, Columns);
         if (product.finish.clamped)
             sum = at_most(at_least(sum, hn::Set(d, product.finish.low)), hn::Set(d, product.finish.high));
         store(sum, d, c, Columns);
@@ -201,9 +248,9 @@ template <DataType Type> void dot_typed(const Product<float> &product) {
         const auto one_tile = [&](Dim row, Dim column) SPINEL_LAMBDA {
             const Dim rows = std::min<Dim>(dot_rows, product.m - row),
                       columns = std::min<Dim>(dot_columns, product.n - column);
-            table[(rows - 1) * dot_columns + columns - 1](
-                product, a + row * product.a_row, b + column * product.b.panel_stride, c + row * product.c_row + column,
-                product.finish.bias ? product.finish.bias + column : nullptr);
+            table[(rows - 1) * dot_columns + columns - 1](product, a + row * product.a_row,
+                                                          b + column * product.b.panel_stride,
+                                                          c + row * product.c_row + column, column);
         };
         // The larger side passes once.
         if (product.m > product.n) {
@@ -223,20 +270,25 @@ void dot(const Product<float> &product, DataType type) {
 
 } // namespace
 
-const ProductKernels product_kernels{outer<Floats<float>>,
-                                     outer<Floats<double>>,
-                                     outer<Pairs>,
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
-                                     outer<Quads>,
-#else
-                                     nullptr,
+constexpr ProductKernels product_kernels = [] {
+    ProductKernels table{outer<Floats<float>>,
+                         outer<Floats<double>>,
+                         outer<Pairs>,
+                         nullptr,
+                         HWY_ARCH_X86 ? dnnl_u8 : dnnl_s8,
+                         nullptr,
+                         nullptr,
+                         nullptr,
+                         dot};
+#if SPINEL_HAS_QUADS
+    table.bytes = outer<Quads>;
 #endif
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-                                     outer<Bf16Pairs>,
-#else
-                                     nullptr,
+    table.bf16 = outer<Bf16Pairs>, table.bytes_in_tiles = tile_product<int32_t>,
+    table.bf16_in_tiles = tile_product<float>;
 #endif
-                                     dot};
+    return table;
+}();
 
 } // namespace spinel::cpu::SPINEL_TARGET
 HWY_AFTER_NAMESPACE();

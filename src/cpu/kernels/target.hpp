@@ -56,10 +56,9 @@ template <class V> SPINEL_INLINE V at_most(V x, V high) {
         return hn::IfThenElse(hn::Gt(x, high), high, x);
 }
 
-// Applies a Finish to a tile of sums. `each` visits them with their offsets in c and in the bias, and the number of
-// their columns.
-template <class T, class Each>
-SPINEL_INLINE void finish_sums(const Finish<T> &finish, const T *bias, T *c, Each &&each) {
+// Applies a Finish to a tile of sums that starts at `column`, and stores it. `each` visits the sums with their offsets
+// in c, their columns in the tile, and the number of those.
+template <class T, class Each> SPINEL_INLINE void finish_sums(const Finish<T> &finish, Dim column, T *c, Each &&each) {
     using V = Vec<T>;
     if constexpr (std::is_integral_v<T>) {
         if (finish.beta)
@@ -67,12 +66,15 @@ SPINEL_INLINE void finish_sums(const Finish<T> &finish, const T *bias, T *c, Eac
     } else {
         if (const T alpha = finish.alpha; alpha != 1)
             each([&](V &sum, Dim, Dim, Dim) SPINEL_LAMBDA { sum = sum * splat(alpha); });
+        if (const T *scales = finish.scales)
+            each([&](V &sum, Dim, Dim own, Dim count)
+                     SPINEL_LAMBDA { sum = sum * load(tag<T>, scales + column + own, count); });
         if (const T beta = finish.beta; beta != 0)
             each([&](V &sum, Dim at, Dim, Dim count)
                      SPINEL_LAMBDA { sum = hn::MulAdd(load(tag<T>, c + at, count), splat(beta), sum); });
-        if (bias)
-            each([&](V &sum, Dim, Dim column, Dim count)
-                     SPINEL_LAMBDA { sum = sum + load(tag<T>, bias + column, count); });
+        if (const T *bias = finish.bias)
+            each([&](V &sum, Dim, Dim own, Dim count)
+                     SPINEL_LAMBDA { sum = sum + load(tag<T>, bias + column + own, count); });
         if (finish.clamped)
             each([&](V &sum, Dim, Dim, Dim)
                      SPINEL_LAMBDA { sum = at_most(at_least(sum, splat(finish.low)), splat(finish.high)); });
@@ -103,6 +105,12 @@ template <int Count, class Body> SPINEL_INLINE void unrolled(Body &&body) {
     }
 }
 
+extern const std::array<ElementKernels<float>::Operation, op_count + std::size(fusions)> f32_operations;
+extern const std::array<ElementKernels<double>::Operation, op_count + std::size(fusions)> f64_operations;
+template <class T>
+void fold(Op op, Terms terms, const Values<T> &x, const Values<T> &y, Dim rows, Dim columns, const Values<T> &total,
+          bool fresh);
+template <class T> void tile_product(const Product<T> &product);
 extern const ElementKernels<float> f32_kernels;
 extern const ElementKernels<double> f64_kernels;
 extern const PackKernels pack_kernels;

@@ -9,6 +9,12 @@ namespace {
 
 using Kind = Window::Kind;
 
+// Keeps the compiler from deriving each address anew, which needs more registers than there are.
+template <class T> SPINEL_INLINE T *in_register(T *pointer) {
+    asm volatile("" : "+r"(pointer));
+    return pointer;
+}
+
 // `Pixels` outputs of a span by `Vectors` vectors of channels, the last of which has `last` lanes.
 template <class T, Kind Operation, bool Winners, int Pixels, int Vectors>
 SPINEL_INLINE void window_tile(const WindowRow<T> &row, const TapSpan &span, Dim output, Dim channel, Dim last) {
@@ -24,29 +30,74 @@ SPINEL_INLINE void window_tile(const WindowRow<T> &row, const TapSpan &span, Dim
         if constexpr (Winners) ids[i][j] = splat(empty ? T(0) : T(row.outer[0].id + span.taps[0].id));
     });
     const Dim shift = span.shift(output), stride = row.source_stride, next = span.step * stride;
-    for (const Tap &outer : row.outer)
-        for (const Tap &tap : span.taps) {
-            const Dim position = outer.input + tap.input + shift, id = outer.id + tap.id;
-            const T *source = row.source + position * stride + channel;
-            const Vec<T> number = splat(Operation == Kind::sum ? T(outer.coefficient * tap.coefficient) : T(id));
-            Vec<T> filter = number;
-            each([&](int i, int j) SPINEL_LAMBDA {
-                const Vec<T> x = load(tag<T>, source + i * next + j * width, columns_of(j));
-                Vec<T> &sum = sums[i][j];
-                if constexpr (Operation == Kind::max) {
-                    const auto wins = hn::Or(x > sum, hn::IsNaN(x));
-                    sum = hn::IfThenElse(wins, x, sum);
-                    if constexpr (Winners) ids[i][j] = hn::IfThenElse(wins, number, ids[i][j]);
+    const Dim filter_stride = row.other_stride;
+    const T *const filter = one_of(Operation, Kind::filtered, Kind::grouped) ? row.other + channel : nullptr;
+    const auto factor = [&](const Tap &outer, const Tap &tap, Dim member, int j) SPINEL_LAMBDA {
+        const Dim id = outer.id + tap.id + member;
+        if constexpr (one_of(Operation, Kind::filtered, Kind::grouped))
+            return load(tag<T>, filter + id * filter_stride + j * width, columns_of(j));
+        else
+            return splat(Operation == Kind::sum ? T(outer.coefficient * tap.coefficient) : T(id));
+    };
+    const auto take = [&](int i, int j, Vec<T> x, Vec<T> number) SPINEL_LAMBDA {
+        if constexpr (Operation == Kind::max) {
+            const auto wins = hn::Or(x > sums[i][j], hn::IsNaN(x));
+            sums[i][j] = hn::IfThenElse(wins, x, sums[i][j]);
+            if constexpr (Winners) ids[i][j] = hn::IfThenElse(wins, number, ids[i][j]);
+        } else {
+            sums[i][j] = hn::MulAdd(x, number, sums[i][j]);
+        }
+    };
+    // Three taps as far apart as the outputs share their inputs.
+    const Tap *const begin = span.taps.data(), *const end = begin + span.taps.size(), *singles = begin;
+    constexpr bool shares = Pixels > 1 && one_of(Operation, Kind::sum, Kind::filtered);
+    while (shares && end - singles >= 3 && singles[1].input - singles[0].input == span.step
+           && singles[2].input - singles[1].input == span.step)
+        singles += 3;
+    const auto for_each_tap = [&](const Tap *from, const Tap *to, int step, auto &&visit) SPINEL_LAMBDA {
+        if (from == to) return;
+        for (const Tap &outer : row.outer)
+            for (const Tap *tap = from; tap != to; tap += step) {
+                const Dim position = outer.input + tap->input + shift;
+                const T *const source = in_register(row.source + position * stride + channel);
+                SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) {
+                    const T *pixel = source;
+                    visit(outer, tap, position, j, [&]() SPINEL_LAMBDA {
+                        return load(tag<T>, std::exchange(pixel, in_register(pixel + next)) + j * width, columns_of(j));
+                    });
+                }
+            }
+    };
+    if constexpr (shares)
+        for_each_tap(begin, singles, 3,
+                     [&](const Tap &outer, const Tap *tap, Dim, int j, auto &&next_input) SPINEL_LAMBDA {
+                         const Vec<T> numbers[] = {factor(outer, tap[0], 0, j), factor(outer, tap[1], 0, j),
+                                                   factor(outer, tap[2], 0, j)};
+                         SPINEL_UNROLL for (int i = 0; i < Pixels + 2; ++i) {
+                             const Vec<T> x = next_input();
+                             SPINEL_UNROLL for (int t = 0; t < 3; ++t) if (i >= t && i - t < Pixels)
+                                 take(i - t, j, x, numbers[t]);
+                         }
+                     });
+    for_each_tap(
+        singles, end, 1, [&](const Tap &outer, const Tap *tap, Dim position, int j, auto &&next_input) SPINEL_LAMBDA {
+            constexpr int members = Operation == Kind::grouped ? Window::group : 1;
+            Vec<T> numbers[members];
+            SPINEL_UNROLL for (int member = 0; member < members; ++member) numbers[member] =
+                factor(outer, *tap, member * row.member_step, j);
+            SPINEL_UNROLL for (int i = 0; i < Pixels; ++i) {
+                const Vec<T> x = next_input();
+                if constexpr (Operation == Kind::grouped) {
+                    unrolled<members>([&](auto member)
+                                          SPINEL_LAMBDA { take(i, j, hn::Broadcast<member()>(x), numbers[member()]); });
                 } else if constexpr (Operation == Kind::routed) {
                     const T *route = row.other + (position + i * span.step) * row.other_stride + channel + j * width;
-                    sum = sum + hn::IfThenElseZero(load(tag<T>, route, columns_of(j)) == number, x);
+                    sums[i][j] = sums[i][j] + hn::IfThenElseZero(load(tag<T>, route, columns_of(j)) == numbers[0], x);
                 } else {
-                    if (Operation == Kind::filtered && i == 0)
-                        filter = load(tag<T>, row.other + id * row.other_stride + channel + j * width, columns_of(j));
-                    sum = hn::MulAdd(x, filter, sum);
+                    take(i, j, x, numbers[0]);
                 }
-            });
-        }
+            }
+        });
     const Dim first = (output - row.outputs.begin) * row.result_stride + channel, result_stride = row.result_stride;
     if (const Dim divisor = row.divisor * span.divisor; Operation == Kind::sum && divisor > 1)
         each([&](int i, int j) SPINEL_LAMBDA { sums[i][j] = sums[i][j] / splat(T(divisor)); });
@@ -54,45 +105,47 @@ SPINEL_INLINE void window_tile(const WindowRow<T> &row, const TapSpan &span, Dim
         each([&](int i, int j) SPINEL_LAMBDA {
             store(ids[i][j], tag<T>, row.winners + first + i * result_stride + j * width, columns_of(j));
         });
-    finish_sums(row.finish, row.finish.bias ? row.finish.bias + channel : nullptr, row.result + first,
-                [&](auto &&visit) SPINEL_LAMBDA {
-                    each([&](int i, int j) SPINEL_LAMBDA {
-                        visit(sums[i][j], i * result_stride + j * width, j * width, columns_of(j));
-                    });
-                });
+    finish_sums(row.finish, channel, row.result + first, [&](auto &&visit) SPINEL_LAMBDA {
+        each([&](int i, int j)
+                 SPINEL_LAMBDA { visit(sums[i][j], i * result_stride + j * width, j * width, columns_of(j)); });
+    });
 }
 
-template <class T, Kind Operation, bool Winners, int Vectors, bool Partial>
-[[gnu::noinline]] void window_columns(const WindowRow<T> &row, Dim channel) {
-    constexpr int pixels = sizeof(T) == 8 ? 1 : std::min(8, registers / (Winners ? 4 : 2) / Vectors);
-    const Dim last = Partial ? partial<T>(row.channels) : lanes_of<T>;
-    Dim output = row.outputs.begin;
-    for (const TapSpan *span = row.spans; output < row.outputs.end; ++span) {
-        const Dim end = std::min(span->outputs.end, row.outputs.end);
-        if constexpr (pixels > 1)
-            for (; output + pixels <= end; output += pixels)
-                window_tile<T, Operation, Winners, pixels, Vectors>(row, *span, output, channel, last);
-        for (; output < end; ++output)
-            window_tile<T, Operation, Winners, 1, Vectors>(row, *span, output, channel, last);
-    }
+template <class T, Kind Operation, bool Winners, int Pixels>
+[[gnu::noinline]] void window_pixels(const WindowRow<T> &row, const TapSpan &span, Dim output) {
+    constexpr Dim width = lanes_of<T>;
+    constexpr int room = registers * 3 / 4 / (Winners ? 2 : 1) / Pixels,
+                  vectors = sizeof(T) == 8 || room < 2                               ? 1
+                            : room < 4 || (Operation == Kind::grouped && Pixels > 3) ? 2
+                                                                                     : 4;
+    Dim channel = 0;
+    if constexpr (vectors > 1)
+        for (; channel + vectors * width <= row.channels; channel += vectors * width)
+            window_tile<T, Operation, Winners, Pixels, vectors>(row, span, output, channel, width);
+    for (; channel + width <= row.channels; channel += width)
+        window_tile<T, Operation, Winners, Pixels, 1>(row, span, output, channel, width);
+    if (channel < row.channels)
+        window_tile<T, Operation, Winners, Pixels, 1>(row, span, output, channel, partial<T>(row.channels));
 }
 
 template <class T, Kind Operation, bool Winners = false> void window_channels(const WindowRow<T> &row) {
-    constexpr Dim width = lanes_of<T>;
-    Dim channel = 0;
-    if constexpr (sizeof(T) == 4) {
-        for (; channel + 4 * width <= row.channels; channel += 4 * width)
-            window_columns<T, Operation, Winners, 4, false>(row, channel);
-        if (channel + 2 * width <= row.channels)
-            window_columns<T, Operation, Winners, 2, false>(row, channel), channel += 2 * width;
+    Dim output = row.outputs.begin;
+    for (const TapSpan *span = row.spans; output < row.outputs.end; ++span) {
+        [[maybe_unused]] const Dim first = output, end = std::min(span->outputs.end, row.outputs.end);
+        if constexpr (sizeof(T) == 4 && Operation != Kind::routed) {
+            for (; end - output >= 6; output += 6) window_pixels<T, Operation, Winners, 6>(row, *span, output);
+            // A last tile may overlap the one before it, where that is harmless.
+            for (const Dim least = end - first >= 3 && row.finish.beta == 0 ? 2 : 3; end - output >= least; output += 3)
+                window_pixels<T, Operation, Winners, 3>(row, *span, output = std::min(output, end - 3));
+        }
+        for (; output < end; ++output) window_pixels<T, Operation, Winners, 1>(row, *span, output);
     }
-    for (; channel + width <= row.channels; channel += width)
-        window_columns<T, Operation, Winners, 1, false>(row, channel);
-    if (channel < row.channels) window_columns<T, Operation, Winners, 1, true>(row, channel);
 }
 
 template <class T> void window(const WindowRow<T> &row) {
     if (row.winners) return window_channels<T, Kind::max, true>(row);
+    if constexpr (sizeof(T) == 4)
+        if (row.kind == Kind::grouped) return window_channels<T, Kind::grouped>(row);
     with_constant<Kind::sum, Kind::filtered, Kind::max, Kind::routed>(
         row.kind, [&](auto kind) SPINEL_LAMBDA { window_channels<T, kind()>(row); });
 }
@@ -163,7 +216,7 @@ void restore_tile(const float *from, Dim stride, Dim channels, float *to, Dim ro
             interpolate,
             [&](int y, F32 *sums) SPINEL_LAMBDA {
                 if (y >= rows) return;
-                finish_sums(finish, finish.bias, to, [&](auto &&visit) SPINEL_LAMBDA {
+                finish_sums(finish, 0, to, [&](auto &&visit) SPINEL_LAMBDA {
                     SPINEL_UNROLL for (int x = 0; x < winograd_tile; ++x) if (x < columns)
                         visit(sums[x], y * row_stride + x * column_stride + at, at, count);
                 });
