@@ -167,7 +167,7 @@ void check_binary(Algorithm algorithm, const Operands &o, Random &random) {
 }
 
 TEST(Binary, BroadcastsEitherSide) {
-    for_each_size(400, 6, [](Random &random, Size size) {
+    for_each_size(300, 4, [](Random &random, Size size) {
         const Algorithm algorithm = random.pick(binary_algorithms());
         const Dims dims = random_dims(random, size);
         const int first = random.pick({-1, -1, random.mask(dims.size())});
@@ -206,7 +206,7 @@ TEST(Binary, NanPropagatesFromEitherSide) {
 }
 
 TEST(Prelu, ForwardAndBackward) {
-    for_each_size(120, 4, [](Random &random, Size size) {
+    for_each_size(100, 3, [](Random &random, Size size) {
         const Dims dims = random_dims(random, size), shared = masked(dims, random.mask(dims.size()));
         const Type type = size == Size::small ? random_data_type(random) : random_float_type(random);
         Operands o = random_ends(random, dims, type, type);

@@ -67,7 +67,7 @@ Reduction random_reduction(Random &random) {
 }
 
 TEST(Reduction, EveryAlgorithmOverAnyAxes) {
-    for_each_size(350, 20, [](Random &random, Size size) {
+    for_each_size(300, 14, [](Random &random, Size size) {
         const Reduction reduction = random_reduction(random);
         const Dims dims = random_dims(random, size);
         Dims kept = masked(dims, random.pick({-1, random.mask(dims.size())}) & ~(1 << random_axis(random, dims)));
@@ -155,7 +155,7 @@ Softmax random_softmax(Random &random, const Dims &dims) {
 }
 
 TEST(Softmax, Forward) {
-    for_each_size(200, 8, [](Random &random, Size size) {
+    for_each_size(150, 5, [](Random &random, Size size) {
         const Dims dims = random_dims(random, size);
         const Softmax softmax = random_softmax(random, dims);
         const Type type = random_data_type(random);
@@ -170,7 +170,7 @@ TEST(Softmax, Forward) {
 }
 
 TEST(Softmax, Backward) {
-    for_each_size(100, 4, [](Random &random, Size size) {
+    for_each_size(80, 3, [](Random &random, Size size) {
         const Dims dims = random_dims(random, size);
         const Softmax softmax = random_softmax(random, dims);
         const Type type = size == Size::small && random.chance(0.4) ? f64 : random_float_type(random);

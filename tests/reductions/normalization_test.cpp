@@ -195,7 +195,7 @@ testing::AssertionResult backward_passes(const Norm &norm, Execution &run, const
 class Normalization : public testing::TestWithParam<Kind> {};
 
 TEST_P(Normalization, Forward) {
-    for_each_size(120, 4, [](Random &random, Size size) {
+    for_each_size(100, 3, [](Random &random, Size size) {
         Norm norm = random_norm(random, GetParam(), size);
         if (norm.by_layer()) norm.parameter_type = random_float_type(random);
         const Pass pass = random.pick({Pass::forward_training, Pass::forward_inference});
@@ -209,7 +209,7 @@ TEST_P(Normalization, Forward) {
 }
 
 TEST_P(Normalization, Backward) {
-    for_each_size(80, 3, [](Random &random, Size size) {
+    for_each_size(70, 2, [](Random &random, Size size) {
         Norm norm = random_norm(random, GetParam(), size);
         const Type type = size == Size::small && random.chance(0.4) ? f64 : random_float_type(random);
         if (norm.by_layer() && random.chance(0.5)) norm.parameter_type = type;

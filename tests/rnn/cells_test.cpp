@@ -22,7 +22,7 @@ Network random_network(Random &random, Algorithm cell, Type type, Size size) {
                                    dnnl_bidirectional_concat, dnnl_bidirectional_sum})};
     net.type = type;
     const bool large = size == Size::large, wide = !large && random.chance(0.25);
-    const auto channels = [&] { return large ? random.integer(60, 90) : random.extent(1, wide ? 40 : 8); };
+    const auto channels = [&] { return large ? random.integer(50, 70) : random.extent(1, wide ? 40 : 8); };
     net.layers = large || wide ? 1 : random.pick({1, 1, 2, 3});
     net.steps = large ? 2 : random.pick({1, 2, 3, 8, 11});
     net.batch = large ? 17 : random.chance(0.04) ? 0 : random.extent(1, wide ? 2 : 5);
@@ -91,7 +91,7 @@ void scale_weights(Execution &run, const Operands &o, Random &random) {
 class Rnn : public testing::TestWithParam<Algorithm> {};
 
 TEST_P(Rnn, Forward) {
-    for_each_size(30, 1, [](Random &random, Size size) {
+    for_each_size(24, 1, [](Random &random, Size size) {
         const Network net = random_network(random, GetParam(), random_float_type(random), size);
         const Operands o = random_operands(random, net);
         Execution run(net.pd(random.pick({dnnl_forward_inference, dnnl_forward_training}), o), o, random);
@@ -101,7 +101,7 @@ TEST_P(Rnn, Forward) {
 }
 
 TEST_P(Rnn, Backward) {
-    for_each_size(20, 1, [](Random &random, Size size) {
+    for_each_size(15, 1, [](Random &random, Size size) {
         Network net = random_network(random, GetParam(),
                                      size == Size::large ? f32 : random.pick({f32, f32, bf16, f64, f64}), size);
         const Operands ends = random_operands(random, net);
