@@ -6,15 +6,19 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
+# All but the kernels and the detection of the processor, which a test replaces.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/cpu/(kernels/[^/]*|threads/tbb_adapter.cpp)$")
-add_library(dnnl SHARED ${sources})
+list(FILTER sources EXCLUDE REGEX "/cpu/(kernels/[^/]*|threads/tbb_adapter.cpp|isa.cpp)$")
+add_library(spinel_common OBJECT ${sources})
+target_link_libraries(spinel_common PRIVATE spinel_internal OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
+target_precompile_headers(spinel_common PRIVATE
+    <algorithm> <functional> <map> <memory> <mutex> <numeric> <optional> <span> <sstream> <variant> <vector>)
+target_link_options(spinel_common INTERFACE
+    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map" LINKER:-Bsymbolic LINKER:--as-needed)
+
+add_library(dnnl SHARED cpu/isa.cpp)
 target_include_directories(dnnl PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
-target_link_libraries(dnnl PRIVATE spinel_internal OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
-target_precompile_headers(dnnl PRIVATE <algorithm> <functional> <map> <memory> <mutex> <numeric> <optional> <span> <sstream>
-    <variant> <vector>)
-target_link_options(dnnl PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map"
-    LINKER:-Bsymbolic LINKER:--as-needed)
+target_link_libraries(dnnl PRIVATE spinel_common spinel_internal)
 set_target_properties(dnnl PROPERTIES
     VERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} SOVERSION ${PROJECT_VERSION_MAJOR}
     LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map")

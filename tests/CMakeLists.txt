@@ -2,16 +2,19 @@ add_subdirectory(headers)
 
 # SPINEL_TEST_CASES multiplies the number of random cases, and SPINEL_TEST_SEED changes them.
 file(GLOB_RECURSE sources RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "^headers/")
+list(FILTER sources EXCLUDE REGEX "^(headers|amx)/")
 add_executable(spinel_tests ${sources})
 target_include_directories(spinel_tests PRIVATE .)
 target_link_libraries(spinel_tests PRIVATE dnnl GTest::gtest_main OpenMP::OpenMP_CXX Threads::Threads
     ${CMAKE_DL_LIBS})
+target_compile_options(spinel_tests PRIVATE -O1) # quicker to build
 target_precompile_headers(spinel_tests PRIVATE <gtest/gtest.h> <oneapi/dnnl/dnnl.hpp>)
 
 set(instruction_sets ALL)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     list(PREPEND instruction_sets SSE41 AVX2 AVX2_VNNI AVX512_CORE AVX512_CORE_VNNI)
+    set(amx_tests "MatmulShape*:MatmulQuantization*:*Gemm*:Convolution*")
+    add_subdirectory(amx)
 endif()
 foreach(isa IN LISTS instruction_sets)
     add_test(NAME spinel_${isa} COMMAND spinel_tests --gtest_brief=1)

@@ -135,7 +135,8 @@ Executable::Executable(const Operation &operation, Engine &engine) {
     operation.lower(operation, plan);
     for (const Argument &argument : operation.arguments) {
         if (argument.output) zero_padding(argument.desc, int(needs.size()), plan);
-        needs.push_back({{argument.id, operation.kind}, argument.desc.type, reach_in_bytes(argument.desc)});
+        needs.push_back(
+            {{argument.id, operation.kind}, argument.desc.type, argument.unused ? 0 : reach_in_bytes(argument.desc)});
     }
     scratch_bytes = plan.scratch.bytes;
     if (!plan.constants.empty()) {

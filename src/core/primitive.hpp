@@ -22,7 +22,8 @@ struct Argument {
     int id; // DNNL_ARG_...
     MemoryDesc desc;
     bool output = false;
-    int buffer = 0; // in the Plan
+    int buffer = 0;      // in the Plan
+    bool unused = false; // queries describe it, but an execution need not pass it
 };
 
 // The answer to a query about an operation's parameters.

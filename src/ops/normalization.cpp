@@ -165,7 +165,7 @@ Operation normalization(const Request &request, const Normalization &settings, D
     const bool forward = request.forward(), by_layer = settings.kind == dnnl_layer_normalization;
     const unsigned flags = settings.flags, relu = dnnl_fuse_norm_relu | dnnl_fuse_norm_add_relu;
     const unsigned known = dnnl_use_global_stats | dnnl_use_scale | dnnl_use_shift
-                           | (by_layer ? unsigned{dnnl_rms_norm}
+                           | (by_layer                                    ? unsigned{dnnl_rms_norm}
                               : settings.kind == dnnl_batch_normalization ? relu
                                                                           : 0);
     require((flags & ~known) == 0, "the flags ", flags & ~known, " do not apply to ",
@@ -183,7 +183,8 @@ Operation normalization(const Request &request, const Normalization &settings, D
     const bool reads_statistics = !forward || flags & dnnl_use_global_stats;
     if (reads_statistics || request.pass == dnnl_forward_training) {
         const MemoryDesc statistics = statistics_desc(settings, source, working_type(source.type));
-        if (!(flags & dnnl_rms_norm)) operation.declare(DNNL_ARG_MEAN, statistics, !reads_statistics);
+        operation.declare(DNNL_ARG_MEAN, statistics, !reads_statistics && !(flags & dnnl_rms_norm));
+        operation.arguments.back().unused = flags & dnnl_rms_norm;
         operation.declare(DNNL_ARG_VARIANCE, statistics, !reads_statistics);
     }
     const auto declare_parameter = [&](unsigned flag, int id, DataType type, bool output) {

@@ -34,7 +34,7 @@ Slides check_sliding(Operation &operation, const Argument &input, const Argument
         const Dim expected = checked_sum(checked_sum(padded, -span) / slide.stride, 1);
         require(slide.output == expected, ArgumentName{input.id}, " is ", extents_of(input.desc), " and ",
                 ArgumentName{output.id}, " is ", extents_of(output.desc), "; along spatial axis ", i, ", the ",
-                operation.kind == dnnl_pooling ? "kernel" : "weights' window", " of ", span, " at stride ",
+                operation.kind == dnnl_pooling ? "kernel's" : "weights'", " window of ", span, " at stride ",
                 slide.stride, " has ", std::max<Dim>(expected, 0), " positions in ", padded, " padded elements");
         slides.push_back(slide);
     }

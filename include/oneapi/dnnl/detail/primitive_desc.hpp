@@ -1,6 +1,8 @@
 // Part of dnnl.hpp: what every primitive descriptor can tell.
 #pragma once
 
+#include <cstdio>
+
 #include "oneapi/dnnl/detail/attributes.hpp"
 
 namespace dnnl {
@@ -96,10 +98,11 @@ protected:
     void create_desc(const char *operation, bool allow_empty, Function function, const Args &...args) {
         dnnl_primitive_desc_t pd = nullptr;
         const dnnl_status_t code = c_api::attempt(function, &pd, args...);
-        if (code == dnnl_success)
-            reset(pd);
-        else if (!allow_empty)
-            error::wrap_c_api(code, (std::string("could not create a primitive descriptor for ") + operation).c_str());
+        if (code == dnnl_success) reset(pd);
+        if (code == dnnl_success || allow_empty) return;
+        char context[96];
+        std::snprintf(context, sizeof context, "could not create a primitive descriptor for %s", operation);
+        error::wrap_c_api(code, context);
     }
 
     void reset_with_clone(const_dnnl_primitive_desc_t pd) {
