@@ -71,16 +71,16 @@ void run(const Gemm &gemm, const Buffers &buffers, const cpu::Threads &threads) 
     if ((gemm.m | gemm.n | gemm.k) >= (along_k ? tiny / 4 : tiny) || gemm.alpha == 0 || gemm.k == 0)
         return run(gemm, {a, b, c}, threads);
     const cpu::Kernels &use = cpu::kernels();
-    const cpu::Product<float> product{gemm.m,
-                                      gemm.n,
-                                      gemm.k,
-                                      a,
-                                      by_column ? 1 : gemm.lda,
-                                      by_column ? gemm.lda : 1,
-                                      {b, gemm.ldb, along_k ? gemm.ldb : use.lanes},
-                                      c,
-                                      gemm.ldc,
-                                      {gemm.alpha, gemm.beta}};
+    cpu::Product<float> product{gemm.m,
+                                gemm.n,
+                                gemm.k,
+                                a,
+                                by_column ? 1 : gemm.lda,
+                                by_column ? gemm.lda : 1,
+                                {b, gemm.ldb, along_k ? gemm.ldb : use.lanes},
+                                c,
+                                gemm.ldc};
+    product.finish.alpha = gemm.alpha, product.finish.beta = gemm.beta;
     if (!along_k)
         use.product.f32(product);
     else if (!by_column && gemm.m * gemm.n <= tiny)
@@ -104,9 +104,8 @@ cpu::PoolThreads on(void *pool) { return cpu::PoolThreads(static_cast<cpu::Pool 
 
 dnnl_status_t dnnl_sgemm(char transa, char transb, Dim M, Dim N, Dim K, float alpha, const float *A, Dim lda,
                          const float *B, Dim ldb, float beta, float *C, Dim ldc) {
-    return guard(__func__, [&] {
-        sgemm({M, N, K, lda, ldb, ldc, alpha, beta, transa, transb}, A, B, C, cpu::default_threads());
-    });
+    return guard(__func__,
+                 [&] { sgemm({M, N, K, lda, ldb, ldc, alpha, beta, transa, transb}, A, B, C, cpu::default_threads); });
 }
 
 dnnl_status_t dnnl_threadpool_interop_sgemm(char transa, char transb, Dim M, Dim N, Dim K, float alpha, const float *A,
@@ -125,7 +124,7 @@ dnnl_status_t dnnl_threadpool_interop_sgemm(char transa, char transb, Dim M, Dim
                          threads);                                                                                \
         });                                                                                                       \
     }
-SPINEL_INTEGER_GEMM(dnnl_gemm_u8s8s32, uint8_t, cpu::default_threads())
-SPINEL_INTEGER_GEMM(dnnl_gemm_s8s8s32, int8_t, cpu::default_threads())
+SPINEL_INTEGER_GEMM(dnnl_gemm_u8s8s32, uint8_t, cpu::default_threads)
+SPINEL_INTEGER_GEMM(dnnl_gemm_s8s8s32, int8_t, cpu::default_threads)
 SPINEL_INTEGER_GEMM(dnnl_threadpool_interop_gemm_u8s8s32, uint8_t, on(threadpool), void *threadpool)
 SPINEL_INTEGER_GEMM(dnnl_threadpool_interop_gemm_s8s8s32, int8_t, on(threadpool), void *threadpool)

@@ -74,7 +74,7 @@ struct HostEngine final : Engine {
     dnnl_engine_kind_t kind() const override { return dnnl_cpu; }
     // In-order execution is a valid order for an out-of-order stream too.
     std::unique_ptr<Stream> create_stream(unsigned /*flags*/) override {
-        return std::make_unique<HostStream>(shared_from_this(), default_threads());
+        return std::make_unique<HostStream>(shared_from_this(), default_threads);
     }
     StoragePtr allocate(size_t bytes) override { return cpu::allocate(bytes); }
     StoragePtr borrow(size_t bytes) override { return std::make_shared<HostStorage>(borrow_buffer(bytes)); }

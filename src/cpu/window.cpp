@@ -130,7 +130,7 @@ private:
                          nullptr,
                          nullptr,
                          stride,
-                         T(step_.lowest),
+                         T(std::max<double>(step_.lowest, std::numeric_limits<T>::lowest())),
                          {},
                          step_.filter_size};
         if constexpr (std::is_same_v<T, float>) row.finish = epilogue.finish(channels, frame);

@@ -121,7 +121,7 @@ private:
         transform_patches(buffers, tiles, patches, patch_stride, patch_plane);
         const Dim stride = round_up(channels.size(), widest_vector), plane = plane_stride(tiles.size() * stride);
         auto *sums = frame.take<float>(winograd_planes * plane);
-        kernels().product.f32({tiles.size(),
+        Product<float> product{tiles.size(),
                                round_up(channels.size(), lanes_),
                                depth,
                                patches,
@@ -129,12 +129,10 @@ private:
                                1,
                                {filter + channels.begin * depth, lanes_, depth * lanes_},
                                sums,
-                               stride,
-                               {},
-                               winograd_planes,
-                               patch_plane,
-                               filter_plane_,
-                               plane});
+                               stride};
+        product.batch = winograd_planes, product.a_batch = patch_plane, product.b_batch = filter_plane_,
+        product.c_batch = plane;
+        kernels().product.f32(product);
         restore(buffers, tiles, channels, sums, stride, plane);
     }
 

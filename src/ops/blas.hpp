@@ -27,7 +27,7 @@ inline void Gemm::check() const {
     const auto check_matrix = [](const char *name, Dim rows, Dim columns, Dim leading) {
         require(leading >= std::max<Dim>(columns, 1), name, " is ", leading, "; expected at least ",
                 std::max<Dim>(columns, 1));
-        checked_product(checked_product(rows, leading), sizeof(float));
+        if ((rows | leading) >> 30) checked_product(checked_product(rows, leading), sizeof(float));
     };
     require(one_of(transa, 'N', 'n', 'T', 't'), "transa is '", transa, "'; expected N or T");
     require(one_of(transb, 'N', 'n', 'T', 't'), "transb is '", transb, "'; expected N or T");

@@ -31,7 +31,7 @@ void lower_taps(const Operation &operation, Plan &plan, const Axes &axes, bool t
                   .axes = forward ? axes : transposed(axes),
                   .source = {operation.operand(from)},
                   .other = {forward ? Operand() : workspace},
-                  .lowest = std::max(traits(source.type).lowest, traits(result.type).lowest)};
+                  .lowest = traits(result.type).lowest};
     const Value value = load_results(window.epilogue, result.rank, working_type(source.type));
     if (forward && workspace)
         window.epilogue.store(workspace, load_results(window.epilogue, result.rank, dnnl_f32, Operand::winners));

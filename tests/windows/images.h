@@ -28,7 +28,7 @@ inline std::vector<std::pair<const char *, Slide>> impossible_slides() {
             {"dilations[0] is -1", {3, 3, 1, -1}},
             {"padding_l[0] is -1", {3, 3, 1, 0, -1, 1}},
             {"padding_r[0] is -2", {3, 3, 1, 0, 2, -2}},
-            {"a window of 5", {3, 3, 1, 1}},
+            {"window of 5", {3, 3, 1, 1}},
             {"overflow", {3, 3, 1, INT64_MAX / 2 + 1}}};
 }
 

@@ -174,7 +174,7 @@ testing::AssertionResult WindowRun::holds() {
 
     forward.expect(DNNL_ARG_DST, [&](int64_t i) {
         const bool empty_max = p_.algorithm == pooling_max && sums.forward[i].length == 0;
-        return empty_max ? Interval::exactly(std::max(lowest(src.type()), lowest(dst.type())))
+        return empty_max ? Interval::exactly(lowest(dst.type()))
                          : tolerated(p_, sums.forward[i]);
     });
     if (auto result = forward.passes(); !result || !backward) return result;

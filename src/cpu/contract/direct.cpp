@@ -17,76 +17,67 @@ struct Place {
     float *in(void *const *buffers) const { return static_cast<float *>(buffers[buffer]) + offset; }
 };
 
-enum class Method { outer, dot, transposing };
+using Kernel = void (*)(const Product<float> &);
+
+void dot_f32(const Product<float> &product) { kernels().product.dot(product, dnnl_f32); }
 
 class Direct final : public Routine {
 public:
-    Direct(const Contract &step, const Epilogue &epilogue, Method method)
+    // `panel` is the number of columns in each of the kernel's panels.
+    Direct(const Contract &step, const Epilogue &epilogue, Kernel kernel, Dim panel)
         : a_(step.a.values),
           b_(step.b.values),
           c_(epilogue.output()),
           bias_(epilogue.bias()),
-          method_(method),
-          use_(kernels()) {
-        const Operand &a = step.a.values, &b = step.b.values;
-        const Dim panel_stride =
-            row_axis(b).stride * (method == Method::outer && row_axis(b).affine() ? use_.lanes : 1);
-        shape_ = {step.m,
-                  step.n,
-                  step.k,
-                  nullptr,
-                  row_axis(a).stride,
-                  column_axis(a).stride,
-                  {nullptr, column_axis(b).stride, panel_stride},
-                  nullptr,
-                  row_axis(epilogue.output()).stride,
-                  epilogue.finish(),
-                  step.batch.empty() ? 1 : step.batch[0],
-                  a_.batch,
-                  b_.batch,
-                  c_.batch};
-        nanoseconds_ = product_nanoseconds(double(shape_.batch), double(step.m), step.n, double(step.k));
+          kernel_(kernel),
+          panel_(panel),
+          shape_(step.m, step.n, step.k, nullptr, row_axis(step.a.values).stride, column_axis(step.a.values).stride,
+                 {nullptr, column_axis(step.b.values).stride, row_axis(step.b.values).offset(panel)}, nullptr,
+                 row_axis(epilogue.output()).stride),
+          nanoseconds_(product_nanoseconds(double(volume(step.batch)), double(step.m), step.n, double(step.k))) {
+        shape_.finish = epilogue.finish();
+        shape_.batch = volume(step.batch), shape_.a_batch = a_.batch, shape_.b_batch = b_.batch,
+        shape_.c_batch = c_.batch;
     }
 
     const char *name() const override { return "direct"; }
 
     void run(void *const *buffers, const Threads &threads) const override {
-        Product<float> whole = shape_;
-        whole.a = a_.in(buffers), whole.b.data = b_.in(buffers), whole.c = c_.in(buffers);
-        if (bias_.buffer >= 0) whole.finish.bias = bias_.in(buffers);
+        const Addresses addresses{a_.in(buffers), b_.in(buffers), bias_.buffer >= 0 ? bias_.in(buffers) : nullptr,
+                                  c_.in(buffers)};
         const Team team(threads, nanoseconds_);
-        if (team.size() == 1) return multiply(whole);
+        if (team.size() == 1) return multiply(addresses, {0, shape_.batch}, {0, shape_.m}, {0, shape_.n});
 
-        const Split split(whole.batch, whole.m, whole.n, team.size());
-        const Dim groups = split.parts() > 1 ? whole.batch : std::min<Dim>(whole.batch, team.size());
-        team.for_each(groups * split.parts(), [this, whole, split, groups](Dim task) {
-            const Range items = Range{0, whole.batch}.share(task / split.parts(), groups);
-            const Range rows = split.rows(whole.m, task % split.parts()),
-                        columns = split.columns(whole.n, task % split.parts());
-            Product<float> part = whole;
-            part.batch = items.size(), part.m = rows.size(), part.n = columns.size();
-            part.a += items.begin * part.a_batch + rows.begin * part.a_row;
-            part.b.data = part.b.at(0, method_ != Method::outer ? columns.begin : columns.begin / use_.lanes)
-                          + items.begin * part.b_batch;
-            part.c += items.begin * part.c_batch + rows.begin * part.c_row + columns.begin;
-            if (part.finish.bias) part.finish.bias += columns.begin;
-            multiply(part);
+        // The closure is small, since other threads must fetch it on every call.
+        const Split split(shape_.batch, shape_.m, shape_.n, team.size());
+        const Dim groups = split.parts() > 1 ? shape_.batch : std::min<Dim>(shape_.batch, team.size());
+        team.for_each(groups * split.parts(), [this, addresses, split, groups](Dim task) {
+            const Dim part = task % split.parts();
+            multiply(addresses, Range{0, shape_.batch}.share(task / split.parts(), groups), split.rows(shape_.m, part),
+                     split.columns(shape_.n, part));
         });
     }
 
 private:
-    void multiply(const Product<float> &product) const {
-        if (method_ == Method::outer)
-            use_.product.f32(product);
-        else if (method_ == Method::dot)
-            use_.product.dot(product, dnnl_f32);
-        else
-            multiply_transposing(product);
+    struct Addresses {
+        const float *a, *b, *bias;
+        float *c;
+    };
+
+    void multiply(const Addresses &addresses, Range items, Range rows, Range columns) const {
+        Product<float> part = shape_;
+        part.batch = items.size(), part.m = rows.size(), part.n = columns.size();
+        part.a = addresses.a + items.begin * part.a_batch + rows.begin * part.a_row;
+        part.b.data = addresses.b + items.begin * part.b_batch
+                      + (columns.begin ? columns.begin / panel_ * part.b.panel_stride : 0);
+        part.c = addresses.c + items.begin * part.c_batch + rows.begin * part.c_row + columns.begin;
+        if (addresses.bias) part.finish.bias = addresses.bias + columns.begin;
+        kernel_(part);
     }
 
     Place a_, b_, c_, bias_;
-    Method method_;
-    const Kernels &use_;
+    Kernel kernel_;
+    Dim panel_;
     Product<float> shape_;
     double nanoseconds_;
 };
@@ -99,16 +90,10 @@ void multiply_transposing(const Product<float> &product) {
     alignas(64) float transposed[most_transposed];
     Dim columns[widest_tile];
     Axis(product.b.panel_stride).offsets({0, std::min(product.n, widest_tile)}, columns);
-    Product<float> one{product.m,
-                       product.n,
-                       product.k,
-                       product.a,
-                       product.a_row,
-                       product.a_depth,
-                       {transposed, stride, use.lanes},
-                       product.c,
-                       product.c_row,
-                       product.finish};
+    Product<float> one{
+        product.m, product.n,    product.k, product.a, product.a_row, product.a_depth, {transposed, stride, use.lanes},
+        product.c, product.c_row};
+    one.finish = product.finish;
     for (Dim item = 0; item < product.batch; ++item) {
         for (Dim column = 0; column < product.n; column += widest_tile)
             use.pack.transpose({const_cast<float *>(product.b.at(0, column)), dnnl_f32, item * product.b_batch, columns,
@@ -137,7 +122,7 @@ std::unique_ptr<Routine> direct_product(const Contract &step, const Epilogue &ep
     if (dots_are_faster(step.m, step.n, step.k, along_k)) {
         const bool suits =
             along_k && column_axis(a).is(1) && fits(std::min(step.m, step.n), 4 * step.k) && step.k <= 4096;
-        return suits ? std::make_unique<Direct>(step, epilogue, Method::dot) : nullptr;
+        return suits ? std::make_unique<Direct>(step, epilogue, dot_f32, 1) : nullptr;
     }
     const bool b_fits =
         in_panels ? fits(step.k, step.n)
@@ -147,9 +132,12 @@ std::unique_ptr<Routine> direct_product(const Contract &step, const Epilogue &ep
                             : fits(step.k, 4 * column_axis(a).stride) && fits(step.m, row_axis(a).stride);
     const bool c_fits = step.n <= widest_tile || fits(step.m, step.n);
     if (along_k && !b_fits && a_fits && c_fits && transposes_on_stack(step.n, step.k))
-        return std::make_unique<Direct>(step, epilogue, Method::transposing);
-    return b_fits && a_fits && c_fits && step.k <= 2048 ? std::make_unique<Direct>(step, epilogue, Method::outer)
-                                                        : nullptr;
+        return std::make_unique<Direct>(step, epilogue, multiply_transposing, 1);
+    const Kernels &use = kernels();
+    const bool narrow = 2 * step.n <= use.lanes && step.k >= 8 && column_axis(a).is(1);
+    return b_fits && a_fits && c_fits && step.k <= 2048
+               ? std::make_unique<Direct>(step, epilogue, narrow ? use.product.narrow : use.product.f32, use.lanes)
+               : nullptr;
 }
 
 } // namespace spinel::cpu

@@ -60,16 +60,17 @@ public:
                                        void *c, Dim c_row, bool accumulate) {
             const Dim first = part(index).begin / 4 * expansion_;
             right.data = right.at(first, 0);
-            run({rows,
-                 columns,
-                 ceil_div(part(index).size(), 4) * expansion_,
-                 reinterpret_cast<const int32_t *>(a.data) + first,
-                 a.stride,
-                 1,
-                 right,
-                 static_cast<int32_t *>(c),
-                 c_row,
-                 {.beta = accumulate}});
+            Product<int32_t> product{rows,
+                                     columns,
+                                     ceil_div(part(index).size(), 4) * expansion_,
+                                     reinterpret_cast<const int32_t *>(a.data) + first,
+                                     a.stride,
+                                     1,
+                                     right,
+                                     static_cast<int32_t *>(c),
+                                     c_row};
+            product.finish.beta = accumulate;
+            run(product);
         };
 
         const int32_t *b_zeros = zero_points(block.b.zero_point, b_shift_, n, k, segments, block.frame);

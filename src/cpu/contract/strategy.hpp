@@ -17,7 +17,8 @@ struct Sums {
     bool accumulate() const { return finish.beta != 0; }
     // All but the left side.
     template <class T> Product<T> product(Dim m, Dim n, Dim words, Panels<const T> b) const {
-        Product<T> result{m, n, words, nullptr, 0, 1, b, static_cast<T *>(data), stride, {.beta = T(accumulate())}};
+        Product<T> result{m, n, words, nullptr, 0, 1, b, static_cast<T *>(data), stride};
+        result.finish.beta = T(accumulate());
         if constexpr (std::is_same_v<T, float>) result.finish = finish;
         if (std::is_integral_v<T> && finishes) result.conversion = &finish;
         result.cold_c = cold;

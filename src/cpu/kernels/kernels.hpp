@@ -95,6 +95,10 @@ struct Run {
 
 // A batch of matrix products. Integer ones need b padded to whole vectors.
 template <class T> struct Product {
+    // An aggregate would be cleared as a whole first, which takes as long as a tiny product.
+    Product(Dim m, Dim n, Dim k, const T *a, Dim a_row, Dim a_depth, Panels<const T> b, T *c, Dim c_row)
+        : m(m), n(n), k(k), a(a), a_row(a_row), a_depth(a_depth), b(b), c(c), c_row(c_row) {}
+
     Dim m, n, k; // k in words
     const T *a;
     Dim a_row, a_depth;
@@ -182,6 +186,8 @@ struct ProductKernels {
     void (*bf16_in_tiles)(const Product<float> &);
     // As `f32`, with both sides adjacent along K: b.panel_stride elements of `type` lie between columns.
     void (*dot)(const Product<float> &, DataType type);
+    // As `f32`, for at most half a vector of columns and rows of a that are adjacent along K. It takes no tables.
+    void (*narrow)(const Product<float> &);
 };
 
 struct DecodeKernels {

@@ -95,19 +95,27 @@ void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
             each([&](int i, int j)
                      SPINEL_LAMBDA { sums[i][j] = hn::LoadU(tag<T>, product.start + stack.column + j * width); });
         const auto sweep = [&](auto fetches) SPINEL_LAMBDA {
-            for (const Run &run : runs)
-                for (Dim at = run.offset, left = run.words; left > 0; --left, at += a_depth, b += b_depth) {
-                    Vec<T> columns[Vectors];
-                    SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) {
-                        columns[j] = load(tag<T>, b + j * b_panel, std::is_integral_v<T> ? width : columns_of(j));
-                        if constexpr (fetches) __builtin_prefetch(b + j * b_panel + ahead, 0, 2);
-                    }
-                    SPINEL_UNROLL for (int i = 0; i < Rows; ++i) {
-                        const Vec<T> value = splat(rows[i][at]);
-                        SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) sums[i][j] =
-                            Arithmetic::multiply_add(value, columns[j], sums[i][j]);
-                    }
+            const auto step = [&](Dim &at) SPINEL_LAMBDA {
+                Vec<T> columns[Vectors];
+                SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) {
+                    columns[j] = load(tag<T>, b + j * b_panel, std::is_integral_v<T> ? width : columns_of(j));
+                    if constexpr (fetches) __builtin_prefetch(b + j * b_panel + ahead, 0, 2);
                 }
+                SPINEL_UNROLL for (int i = 0; i < Rows; ++i) {
+                    const Vec<T> value = splat(rows[i][at]);
+                    SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) sums[i][j] =
+                        Arithmetic::multiply_add(value, columns[j], sums[i][j]);
+                }
+                at += a_depth, b += b_depth;
+                asm("" : "+r"(at), "+r"(b)); // or the compiler keeps a pointer for each load
+            };
+            for (const Run &run : runs) {
+                Dim at = run.offset, left = run.words;
+                // With fewer turns, the end of the loop is predicted.
+                if constexpr (Rows == rows_for<Arithmetic>(Vectors) && !Partial && !fetches)
+                    for (; left >= 4; left -= 4) step(at), step(at), step(at), step(at);
+                for (; left > 0; --left) step(at);
+            }
         };
         constexpr bool may_fetch = Vectors >= most_vectors - 1 && !Partial;
         if (may_fetch && ahead)
@@ -154,7 +162,7 @@ constexpr auto outer_table = [] {
     return table;
 }();
 
-template <class Arithmetic, class T = typename Arithmetic::Word> void outer(const Product<T> &product) {
+template <class Arithmetic, class T> [[gnu::noinline]] void outer_stacks(const Product<T> &product) {
     constexpr Dim width = lanes_of<T>, tall = rows_for<Arithmetic>(1), wide = rows_for<Arithmetic>(most_vectors);
     static_assert(rows_for<Arithmetic>(most_vectors - 1) == tall);
     const Dim m = product.m, panels = ceil_div(product.n, width);
@@ -189,6 +197,53 @@ template <class Arithmetic, class T = typename Arithmetic::Word> void outer(cons
             if (shared) run((height + rest + 1) / 2, 1);
             if (stack.row < m) run(m - stack.row, 1);
         }
+}
+
+// Tiny products are one stack of equal tiles, and skip the planning.
+template <class Arithmetic, class T = typename Arithmetic::Word> void outer(const Product<T> &product) {
+    constexpr size_t width = lanes_of<T>, tall = rows_for<Arithmetic>(1);
+    const size_t m = product.m, more_vectors = (size_t(product.n) - 1) / width, last = product.n - more_vectors * width;
+    if (more_vectors + 1 >= most_vectors || (m > tall && m % tall != 0)) return outer_stacks<Arithmetic>(product);
+    outer_table<Arithmetic>[last < width][more_vectors][(m - 1) % tall](
+        product, {product.a, product.b.data, product.c, 0, 0, Dim(last), Dim((m + tall - 1) / tall), product.batch});
+}
+
+// Each pair of lanes takes two steps along K for one column.
+template <int Rows> void narrow_tiles(const Product<float> &product, Dim first_row, Dim tiles) {
+    const Dim columns = partial<float>(product.n), a_row = product.a_row, b_depth = product.b.depth_stride,
+              c_row = product.c_row;
+    for (Dim item = 0; item < product.batch; ++item)
+        for (Dim row = first_row; row < first_row + tiles * Rows; row += Rows) {
+            const float *a = product.a + item * product.a_batch + row * a_row,
+                        *b = product.b.data + item * product.b_batch;
+            F32 sums[Rows];
+            SPINEL_UNROLL for (F32 &sum : sums) sum = splat(0.f);
+            const auto step = [&](Dim k, bool pair) SPINEL_LAMBDA {
+                const F32 second = pair ? load(tag<float>, b + (k + 1) * b_depth, columns) : splat(0.f);
+                const F32 both =
+                    hn::InterleaveWholeLower(tag<float>, load(tag<float>, b + k * b_depth, columns), second);
+                SPINEL_UNROLL for (int i = 0; i < Rows; ++i) {
+                    double values = 0;
+                    std::memcpy(&values, a + i * a_row + k, pair ? 8 : 4);
+                    sums[i] = hn::MulAdd(bits_as<float>(splat(values)), both, sums[i]);
+                }
+            };
+            for (Dim k = 0; k + 1 < product.k; k += 2) step(k, true);
+            if (product.k % 2) step(product.k - 1, false);
+            SPINEL_UNROLL for (F32 &sum : sums) sum = sum + hn::Reverse2(tag<float>, sum),
+                                                sum = hn::ConcatEven(tag<float>, sum, sum);
+            finish_sums(product.finish, 0, product.c + item * product.c_batch + row * c_row,
+                        [&](auto &&visit) SPINEL_LAMBDA {
+                            SPINEL_UNROLL for (int i = 0; i < Rows; ++i) visit(sums[i], i * c_row, 0, columns);
+                        });
+        }
+}
+
+void narrow_product(const Product<float> &product) {
+    const Dim tiles = product.m / most_rows;
+    if (tiles) narrow_tiles<most_rows>(product, 0, tiles);
+    with_constant<1, 2, 3, 4, 5, 6, 7>(
+        product.m % most_rows, [&](auto rows) SPINEL_LAMBDA { narrow_tiles<rows()>(product, tiles * most_rows, 1); });
 }
 
 // The sums of the lanes of four vectors.
@@ -279,7 +334,8 @@ constexpr ProductKernels product_kernels = [] {
                          nullptr,
                          nullptr,
                          nullptr,
-                         dot};
+                         dot,
+                         narrow_product};
 #if SPINEL_HAS_QUADS
     table.bytes = outer<Quads>;
 #endif

@@ -105,6 +105,6 @@ void set_threading(spinel_threading_t threading) {
 
 spinel_threading_t threading() { return choice(); }
 
-const Threads &default_threads() { return chosen_threads; }
+constinit const Threads &default_threads = chosen_threads;
 
 } // namespace spinel::cpu

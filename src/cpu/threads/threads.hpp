@@ -29,7 +29,7 @@ protected:
 };
 
 // Those that set_threading chose.
-const Threads &default_threads();
+extern const Threads &default_threads;
 
 // The threads that share one piece of work.
 class Team {
