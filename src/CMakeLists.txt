@@ -25,6 +25,9 @@ set_target_properties(dnnl PROPERTIES
 
 # Compiles the kernels for one Highway target, into the namespace spinel::cpu::<name>.
 file(GLOB kernel_sources CONFIGURE_DEPENDS cpu/kernels/*.cpp)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU) # interleaves the formulas of several vectors
+    set_source_files_properties(cpu/kernels/operations.cpp PROPERTIES COMPILE_OPTIONS "-fschedule-insns;-fno-tree-ter")
+endif()
 function(spinel_add_kernels name highway_target)
     add_library(kernels_${name} OBJECT ${kernel_sources})
     target_link_libraries(kernels_${name} PRIVATE spinel_internal spinel_highway)

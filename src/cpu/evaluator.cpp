@@ -178,6 +178,7 @@ Evaluator::Evaluator(const Expression &expression, const Goal &goal) : f64_(expr
     for (const int output : goal.outputs)
         stores_.push_back({int(expression.inputs.size()) + output, compiler.emit(expression.outputs[output].node)});
     assign_slots();
+    copies_ = instructions_.size() == 1 && instructions_[0].op == Op::input && stores_.size() == 1;
 }
 
 // The last slot is spare.
@@ -215,6 +216,8 @@ void Evaluator::run_in(const View *views, Range rows, Range columns, void *works
                              : nullptr;
     const Instruction *in_place =
         target && target->is_array(type_of<T>, rows, columns) ? &instructions_.back() : nullptr;
+
+    if (copies_ && copy_tile(views[instructions_[0].source], *target, rows, columns)) return;
 
     SmallArray<Values<T>> storage(instructions_.size());
     Values<T> *const values = storage.data(), *next = values;

@@ -56,6 +56,7 @@ private:
     void run_in(const View *views, Range rows, Range columns, void *workspace, const Folds *folds) const;
 
     bool f64_;
+    bool copies_;
     int slots_ = 0;
     double nanoseconds_ = 0;
     std::vector<Instruction> instructions_;

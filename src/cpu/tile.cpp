@@ -147,6 +147,16 @@ template <class T> void store_tile(const T *from, Dim stride, const View &to, Ra
     });
 }
 
+bool copy_tile(const View &from, const View &to, Range rows, Range columns) {
+    const Dim bytes = bytes_of(to.type, columns.size());
+    if (bits_of(to.type) < 8 || bytes < 128 || !from.is_array(to.type, rows, columns)
+        || !to.is_array(to.type, rows, columns))
+        return false;
+    for (Dim row = rows.begin; row < rows.end; ++row)
+        std::memmove(to.address(row, columns.begin), from.address(row, columns.begin), bytes);
+    return true;
+}
+
 template void load_tile(const View &, Range, Range, float *, Dim);
 template void load_tile(const View &, Range, Range, double *, Dim);
 template void store_tile(const float *, Dim, const View &, Range, Range);

@@ -46,6 +46,9 @@ struct View {
 template <class T> void load_tile(const View &from, Range rows, Range columns, T *to, Dim stride);
 template <class T> void store_tile(const T *from, Dim stride, const View &to, Range rows, Range columns);
 
+// Does nothing and returns false unless both rectangles are arrays of one type of whole bytes, with long rows.
+bool copy_tile(const View &from, const View &to, Range rows, Range columns);
+
 // Copies the elements at first + offsets[i] to adjacent places, as they are.
 void gather(const void *from, DataType type, Dim first, const Dim *offsets, Dim count, void *to);
 

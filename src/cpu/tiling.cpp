@@ -94,22 +94,34 @@ Axes choose_axes(Loops kept, const Nest *reduced, Tiling &tiling, bool &transpos
     return axes;
 }
 
-void choose_tile(Tiling &tiling, bool transposed) {
+// Whether the expression is a copy, or one or two operations on f32, so that no values wait in the cache.
+bool streams(const Expression &expression) {
+    const auto operations =
+        std::ranges::count_if(expression.nodes, [](const Expression::Node &node) { return arity(node.op) > 0; });
+    const DataType type = operations ? dnnl_f32 : expression.outputs[0].target.type;
+    return operations <= 2 && expression.outputs[0].target.type == type
+           && std::ranges::count(expression.inputs, type, &Operand::type) == std::ssize(expression.inputs);
+}
+
+void choose_tile(Tiling &tiling, bool transposed, bool streaming) {
     Dim rows = 1, columns = 1;
     for (const Tiling::Piece &piece : tiling.pieces)
         rows = std::max(rows, piece.rows), columns = std::max(columns, piece.columns);
     Dim widest = tile_values, budget = tile_values;
     if (tiling.columns_reduced) {
         if (columns <= longest_whole_fold) widest = columns;
-        budget = 2 * tile_values;
+        budget = longest_whole_fold;
     } else if (tiling.rows_reduced) {
         const bool whole = rows * 4 * widest_vector <= longest_whole_fold;
         widest = whole ? std::max(4 * widest_vector, round_down(2 * tile_values / rows, 4 * widest_vector))
                        : tile_values / 2;
-        budget = whole ? longest_whole_fold : 4 * tile_values;
+        budget = whole ? longest_whole_fold : 8 * tile_values;
+    } else if (streaming && !transposed) {
+        widest = budget = 4 * tile_values;
     } else if (transposed) {
         budget = 2 * tile_values, widest = std::max<Dim>(64, round_down(budget / rows, widest_vector));
     }
+
     tiling.width = step_within(columns, widest, widest_vector);
     tiling.height = step_within(rows, budget / round_up(tiling.width, widest_vector), transposed ? widest_vector : 1);
 }
@@ -159,7 +171,7 @@ std::vector<Tiling> tilings_of(const Reduce &step) {
             }
             tiling.points += extent_of(kept.outer) * piece.tiles * piece.rows * piece.columns;
         }
-        choose_tile(tiling, transposed);
+        choose_tile(tiling, transposed, streams(step.expression));
         for (Tiling::Piece &piece : tiling.pieces) {
             piece.row_tiles = ceil_div(piece.rows, tiling.height),
             piece.column_tiles = ceil_div(piece.columns, tiling.width);

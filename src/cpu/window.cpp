@@ -132,6 +132,7 @@ private:
                          stride,
                          T(std::max<double>(step_.lowest, std::numeric_limits<T>::lowest())),
                          {},
+                         epilogue.output.type != dnnl_f32,
                          step_.filter_size};
         if constexpr (std::is_same_v<T, float>) row.finish = epilogue.finish(channels, frame);
         const TapSpan &slices = *step_.axes[0].find(box[0].begin);

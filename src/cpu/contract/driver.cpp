@@ -1,4 +1,6 @@
 // Contract: the loops around a Strategy.
+#include <bit>
+
 #include "cpu/contract/direct.hpp"
 #include "cpu/contract/rewrite.hpp"
 #include "cpu/contract/split.hpp"
@@ -12,7 +14,8 @@ Dim depth_parts(const Contract &step, const Strategy &strategy) {
     constexpr Dim enough_tasks = 32, least_depth = 2048;
     const Dim tiles = volume(step.batch) * ceil_div(step.m, 96) * ceil_div(step.n, widest_tile);
     if (4 * tiles > enough_tasks || strategy.sums_type == dnnl_f64) return 1;
-    return std::max<Dim>(1, std::min(enough_tasks / tiles, step.k / std::max(least_depth, strategy.block_depth)));
+    return Dim(std::bit_floor(
+        size_t(std::clamp<Dim>(step.k / std::max(least_depth, strategy.block_depth), 1, enough_tasks / tiles))));
 }
 
 class Driver final : public Routine {

@@ -16,7 +16,13 @@ struct Pairs {
     using Word = int32_t;
     static constexpr int spare = 1;
     SPINEL_INLINE static I32 multiply_add(I32 a, I32 b, I32 sum) {
+#if HWY_TARGET == HWY_AVX2 // as one statement, or the compiler forms all the products first and spills
+        I32 products;
+        asm("vpmaddwd %3, %2, %1\n vpaddd %1, %0, %0" : "+x"(sum.raw), "=&x"(products.raw) : "x"(a.raw), "x"(b.raw));
+        return sum;
+#else
         return sum + hn::WidenMulPairwiseAdd(tag<int32_t>, bits_as<int16_t>(a), bits_as<int16_t>(b));
+#endif
     }
 };
 
@@ -52,7 +58,7 @@ struct Bf16Pairs {
 #endif
 
 template <class T> constexpr Dim line_values = 64 / sizeof(T);
-constexpr int most_vectors = registers == 32 ? 4 : 2, most_rows = 8;
+constexpr int most_vectors = 4, usual_vectors = registers == 32 ? 4 : 2, most_rows = 8;
 template <class Arithmetic> constexpr int rows_for(int vectors) {
     return std::min(most_rows, (registers - vectors - 1 - Arithmetic::spare) / vectors);
 }
@@ -112,12 +118,12 @@ void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
             for (const Run &run : runs) {
                 Dim at = run.offset, left = run.words;
                 // With fewer turns, the end of the loop is predicted.
-                if constexpr (Rows == rows_for<Arithmetic>(Vectors) && !Partial && !fetches)
+                if constexpr (Rows == rows_for<Arithmetic>(Vectors) && Vectors <= usual_vectors && !Partial && !fetches)
                     for (; left >= 4; left -= 4) step(at), step(at), step(at), step(at);
                 for (; left > 0; --left) step(at);
             }
         };
-        constexpr bool may_fetch = Vectors >= most_vectors - 1 && !Partial;
+        constexpr bool may_fetch = Vectors >= usual_vectors - 1 && Vectors > 1 && !Partial;
         if (may_fetch && ahead)
             sweep(std::bool_constant<may_fetch>());
         else
@@ -163,12 +169,13 @@ constexpr auto outer_table = [] {
 }();
 
 template <class Arithmetic, class T> [[gnu::noinline]] void outer_stacks(const Product<T> &product) {
-    constexpr Dim width = lanes_of<T>, tall = rows_for<Arithmetic>(1), wide = rows_for<Arithmetic>(most_vectors);
-    static_assert(rows_for<Arithmetic>(most_vectors - 1) == tall);
+    constexpr Dim width = lanes_of<T>;
+    static constexpr std::array heights{0, rows_for<Arithmetic>(1), rows_for<Arithmetic>(2), rows_for<Arithmetic>(3),
+                                        rows_for<Arithmetic>(4)};
     const Dim m = product.m, panels = ceil_div(product.n, width);
-    // Narrower tiles are taller, which may save a second pass over the right side.
-    const Dim widest = m > wide && m <= tall && most_vectors > 2 ? most_vectors - 1 : most_vectors;
-    const Dim together = panels <= widest && m <= tall ? product.batch : 1;
+    // The widest tile that holds all the rows passes over the right side once, with the most sums in flight.
+    const Dim widest = m <= heights[4] ? 4 : m <= heights[3] ? 3 : usual_vectors;
+    const Dim together = panels <= widest && m <= heights[1] ? product.batch : 1;
     for (Dim item = 0; item < product.batch; item += together)
         for (Dim panel = 0, vectors = 0; panel < panels; panel += vectors) {
             // A lone vector runs at half speed, so the last two tiles share their columns more evenly.
@@ -190,8 +197,7 @@ template <class Arithmetic, class T> [[gnu::noinline]] void outer_stacks(const P
                 stack.row += rows * count;
             };
             // Likewise for a last tile of few rows.
-            const Dim height = vectors == most_vectors ? wide : tall,
-                      tiles = vectors == most_vectors ? m / wide : m / tall, rest = m - tiles * height;
+            const Dim height = heights[vectors], tiles = m / height, rest = m - tiles * height;
             const bool shared = rest && tiles && 2 * rest < height;
             if (tiles > shared) run(height, tiles - shared);
             if (shared) run((height + rest + 1) / 2, 1);
@@ -201,9 +207,10 @@ template <class Arithmetic, class T> [[gnu::noinline]] void outer_stacks(const P
 
 // Tiny products are one stack of equal tiles, and skip the planning.
 template <class Arithmetic, class T = typename Arithmetic::Word> void outer(const Product<T> &product) {
-    constexpr size_t width = lanes_of<T>, tall = rows_for<Arithmetic>(1);
+    constexpr size_t width = lanes_of<T>, tall = most_rows;
     const size_t m = product.m, more_vectors = (size_t(product.n) - 1) / width, last = product.n - more_vectors * width;
-    if (more_vectors + 1 >= most_vectors || (m > tall && m % tall != 0)) return outer_stacks<Arithmetic>(product);
+    constexpr size_t tall_vectors = rows_for<Arithmetic>(3) == tall ? 3 : rows_for<Arithmetic>(2) == tall ? 2 : 1;
+    if (more_vectors >= tall_vectors || (m > tall && m % tall != 0)) return outer_stacks<Arithmetic>(product);
     outer_table<Arithmetic>[last < width][more_vectors][(m - 1) % tall](
         product, {product.a, product.b.data, product.c, 0, 0, Dim(last), Dim((m + tall - 1) / tall), product.batch});
 }

@@ -12,7 +12,11 @@
 
 #define SPINEL_INLINE [[gnu::always_inline]] inline
 #define SPINEL_LAMBDA __attribute__((always_inline)) HWY_ATTR
+#ifdef __SANITIZE_ADDRESS__ // instrumented copies of each body would take minutes to compile
+#define SPINEL_UNROLL
+#else
 #define SPINEL_UNROLL _Pragma("GCC unroll 16")
+#endif
 
 HWY_BEFORE_NAMESPACE();
 namespace spinel::cpu::SPINEL_TARGET {

@@ -99,8 +99,13 @@ SPINEL_INLINE void window_tile(const WindowRow<T> &row, const TapSpan &span, Dim
             }
         });
     const Dim first = (output - row.outputs.begin) * row.result_stride + channel, result_stride = row.result_stride;
-    if (const Dim divisor = row.divisor * span.divisor; Operation == Kind::sum && divisor > 1)
-        each([&](int i, int j) SPINEL_LAMBDA { sums[i][j] = sums[i][j] / splat(T(divisor)); });
+    if (const Dim divisor = row.divisor * span.divisor; Operation == Kind::sum && divisor > 1) {
+        if (row.divides_exactly)
+            each([&](int i, int j) SPINEL_LAMBDA { sums[i][j] = sums[i][j] / splat(T(divisor)); });
+        else
+            each([&, reciprocal = 1 / T(divisor)](int i, int j)
+                     SPINEL_LAMBDA { sums[i][j] = sums[i][j] * splat(reciprocal); });
+    }
     if constexpr (Winners)
         each([&](int i, int j) SPINEL_LAMBDA {
             store(ids[i][j], tag<T>, row.winners + first + i * result_stride + j * width, columns_of(j));

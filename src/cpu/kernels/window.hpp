@@ -20,7 +20,8 @@ template <class T> struct WindowRow {
     Dim result_stride;
     T lowest;
     Finish<T> finish;
-    Dim member_step; // in `other`, between the filters for the members of a group
+    bool divides_exactly; // so that a tie stays one for a later rounding
+    Dim member_step;      // in `other`, between the filters for the members of a group
 };
 
 // Winograd's F(4x4, 3x3). A transformed tile has 36 planes, `stride` apart and padded to whole vectors.
