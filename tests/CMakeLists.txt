@@ -18,5 +18,6 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 foreach(isa IN LISTS instruction_sets)
     add_test(NAME spinel_${isa} COMMAND spinel_tests --gtest_brief=1)
-    set_tests_properties(spinel_${isa} PROPERTIES ENVIRONMENT ONEDNN_MAX_CPU_ISA=${isa} TIMEOUT 1500)
+    set_tests_properties(spinel_${isa} PROPERTIES TIMEOUT 1500
+        ENVIRONMENT "ONEDNN_MAX_CPU_ISA=${isa};OMP_WAIT_POLICY=passive")
 endforeach()

@@ -25,7 +25,9 @@ template <class... Parts> std::string text(const Parts &...parts) {
     return out.str();
 }
 
-template <class... Parts> [[noreturn, gnu::cold, gnu::noinline]] void fail(dnnl_status_t status, Parts... parts) {
+// The parts are copied so that the callers can keep theirs in registers.
+template <class... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] void fail(dnnl_status_t status, Parts... parts) { // NOLINT(*-value-param)
     throw Error(status, text(parts...));
 }
 

@@ -119,7 +119,7 @@ std::vector<Nest> simplify(std::span<const Range> ranges, std::span<const Layout
         if (pieces.empty()) return {};
         for (size_t i = 0, count = nests.size(); i < count; ++i) {
             for (size_t piece = 1; piece < pieces.size(); ++piece)
-                extend(nests.emplace_back(Nest(nests[i])), axis, pieces[piece], layouts);
+                extend(nests.emplace_back(nests[i]), axis, pieces[piece], layouts);
             extend(nests[i], axis, pieces[0], layouts);
         }
     }

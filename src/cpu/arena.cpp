@@ -34,8 +34,10 @@ void Release::operator()(std::byte *buffer) const {
         spares.buffers[0] = {lent_bytes, std::exchange(buffer, nullptr)};
         std::ranges::sort(spares.buffers);
         size_t kept = 0;
-        for (auto spare = spares.buffers.rbegin(); spare != spares.buffers.rend(); ++spare)
-            if ((kept += spare->first) > Spares::most_bytes) std::free(std::exchange(*spare, {}).second);
+        for (auto spare = spares.buffers.rbegin(); spare != spares.buffers.rend(); ++spare) {
+            kept += spare->first;
+            if (kept > Spares::most_bytes) std::free(std::exchange(*spare, {}).second);
+        }
     }
     std::free(buffer);
 }

@@ -130,6 +130,7 @@ void choose_tile(Tiling &tiling, bool transposed, bool streaming) {
 
 std::vector<Tiling> tilings_of(const Reduce &step) {
     std::vector<const Operand *> operands;
+    operands.reserve(step.expression.inputs.size() + step.expression.outputs.size());
     for (const Operand &input : step.expression.inputs) operands.push_back(&input);
     for (const Expression::Output &output : step.expression.outputs) operands.push_back(&output.target);
     std::vector<const Layout *> layouts{leader_of(operands, step.expression.inputs.size())};

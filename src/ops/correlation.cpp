@@ -289,7 +289,7 @@ private:
     // Backward where one window covers the input, as in an inner product: the taps are more columns.
     void add_spreading(Correlation::Finisher finish) const {
         const Dim groups = geometry_.groups;
-        const auto ordered = [&](Digits channels, const Digits &taps) {
+        const auto ordered = [&](const Digits &channels, const Digits &taps) {
             return taps_are_inner(filter_column) ? joined(taps, channels) : joined(channels, taps);
         };
         const Reindex image{{{{1, groups, depth()}}, {{0, geometry_.batch}}, {{1, depth()}}}};

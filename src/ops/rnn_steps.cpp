@@ -286,6 +286,7 @@ private:
     static Expression differentiated(const PointwiseStage &stage) {
         Expression expression = stage.expression;
         std::vector<Value> seeds;
+        seeds.reserve(stage.outputs.size());
         for (const Series &output : stage.outputs) seeds.push_back(expression.load(output.gradient));
         const auto gradients = input_gradients(expression, seeds);
         expression.outputs.clear();

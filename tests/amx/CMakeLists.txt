@@ -5,4 +5,5 @@ set_target_properties(dnnl_amx_model PROPERTIES OUTPUT_NAME dnnl SOVERSION ${PRO
 
 add_test(NAME spinel_AMX_model COMMAND spinel_tests --gtest_brief=1 --gtest_filter=${amx_tests})
 set_tests_properties(spinel_AMX_model PROPERTIES
-    ENVIRONMENT LD_LIBRARY_PATH=$<TARGET_FILE_DIR:dnnl_amx_model> SKIP_RETURN_CODE 77 TIMEOUT 1500)
+    ENVIRONMENT "LD_LIBRARY_PATH=$<TARGET_FILE_DIR:dnnl_amx_model>;OMP_WAIT_POLICY=passive"
+    SKIP_RETURN_CODE 77 TIMEOUT 1500)

@@ -174,8 +174,7 @@ testing::AssertionResult WindowRun::holds() {
 
     forward.expect(DNNL_ARG_DST, [&](int64_t i) {
         const bool empty_max = p_.algorithm == pooling_max && sums.forward[i].length == 0;
-        return empty_max ? Interval::exactly(lowest(dst.type()))
-                         : tolerated(p_, sums.forward[i]);
+        return empty_max ? Interval::exactly(lowest(dst.type())) : tolerated(p_, sums.forward[i]);
     });
     if (auto result = forward.passes(); !result || !backward) return result;
     backward->expect(DNNL_ARG_DIFF_SRC, [&](int64_t i) { return tolerated(p_, sums.backward[i]); });

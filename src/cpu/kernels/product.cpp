@@ -123,7 +123,7 @@ void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
                 for (; left > 0; --left) step(at);
             }
         };
-        constexpr bool may_fetch = Vectors >= usual_vectors - 1 && Vectors > 1 && !Partial;
+        constexpr bool may_fetch = Vectors >= std::max(usual_vectors - 1, 2) && !Partial;
         if (may_fetch && ahead)
             sweep(std::bool_constant<may_fetch>());
         else

@@ -46,7 +46,7 @@ int openmp_width(int callers) {
     // A child of fork inherits OpenMP's record of its threads but not the threads, so release them beforehand.
     [[maybe_unused]] static const int registered =
         pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, [] { crowd.disperse(); });
-    return omp_in_parallel() ? 1 : std::max(1, omp_get_max_threads() / callers);
+    return std::max(1, omp_get_max_threads() / callers);
 }
 
 void openmp_spread(int width, FunctionRef<void(int)> worker) {
@@ -83,11 +83,14 @@ std::atomic<spinel_threading_t> &choice() {
 // Reads the choice only when there is work to share. A change between `enter` and `spread` is harmless.
 struct Chosen final : Threads {
     int enter() const override {
+        if (omp_in_parallel()) return 1; // such callers are OpenMP's own team, not a crowd to remember
         const spinel_threading_t chosen = choice();
         const int others = chosen == spinel_threading_tbb ? tbb().concurrency() : 1, callers = crowd.enter();
         return chosen == spinel_threading_openmp ? openmp_width(callers) : others;
     }
-    void leave() const override { crowd.leave(); }
+    void leave() const override {
+        if (!omp_in_parallel()) crowd.leave();
+    }
     void spread(int width, FunctionRef<void(int)> worker) const override {
         choice() == spinel_threading_tbb ? tbb().spread(width, worker) : openmp_spread(width, worker);
     }
