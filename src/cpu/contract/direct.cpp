@@ -36,6 +36,10 @@ public:
                  row_axis(epilogue.output()).stride),
           nanoseconds_(product_nanoseconds(double(volume(step.batch)), double(step.m), step.n, double(step.k))) {
         shape_.finish = epilogue.finish();
+        shape_.cold_c = step.k >= 64 && step.m * step.n * Dim(sizeof(float)) > processor().l1_bytes;
+        if (step.m > 2 * few_rows && row_axis(step.b.values).is(1)
+            && step.n * step.k * Dim(sizeof(float)) > processor().l2_bytes / 4)
+            shape_.b_ahead = widest_tile;
         shape_.batch = volume(step.batch), shape_.a_batch = a_.batch, shape_.b_batch = b_.batch,
         shape_.c_batch = c_.batch;
     }
@@ -124,13 +128,17 @@ std::unique_ptr<Routine> direct_product(const Contract &step, const Epilogue &ep
             along_k && column_axis(a).is(1) && fits(std::min(step.m, step.n), 4 * step.k) && step.k <= 4096;
         return suits ? std::make_unique<Direct>(step, epilogue, dot_f32, 1) : nullptr;
     }
+    // One tile's columns are enough if the stride spreads them over the sets and there are rows to reuse them.
+    const Dim b_row = column_axis(b).stride;
     const bool b_fits =
         in_panels ? fits(step.k, step.n)
-                  : affine(b) && row_axis(b).is(1) && fits(step.k, std::max(column_axis(b).stride, widest_vector));
+                  : affine(b) && row_axis(b).is(1)
+                        && (fits(step.k, std::max(b_row, widest_vector))
+                            || (step.m > 2 * few_rows && fits(step.k, 2 * std::max(b_row & -b_row, widest_tile))));
     const bool a_fits = column_axis(a).is(1)
                             ? step.n <= widest_tile || fits(step.m, 2 * step.k)
                             : fits(step.k, 4 * column_axis(a).stride) && fits(step.m, row_axis(a).stride);
-    const bool c_fits = step.n <= widest_tile || fits(step.m, step.n);
+    const bool c_fits = step.n <= widest_tile || step.k >= 128 || fits(step.m, step.n);
     if (along_k && !b_fits && a_fits && c_fits && transposes_on_stack(step.n, step.k))
         return std::make_unique<Direct>(step, epilogue, multiply_transposing, 1);
     const Kernels &use = kernels();

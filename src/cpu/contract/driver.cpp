@@ -79,7 +79,7 @@ private:
         // Each strip's sums start `advance` values further on for each row before it.
         void multiply(Range rows, Range columns, Range depth, void *sums, Dim stride, Dim advance) {
             const Finish<float> whole_finish = epilogue_.finish(columns, frame_);
-            const bool cold = rows.size() * advance * driver_.sum_bytes_ > processor().l2_bytes / 4;
+            const bool cold = rows.size() * advance * driver_.sum_bytes_ > processor().l1_bytes;
             for (Range k{depth.begin, depth.begin}; k.end < depth.end;) {
                 k = depth.slice(k.end, strategy_.block_depth);
                 const bool last = k.end == step_.k && depth.begin == 0;

@@ -14,7 +14,7 @@ bool has_fast_pairs(const Contract &step) { return processor().bf16 || fills_til
 bool has_adjacent_columns(const Contract &step) { return row_axis(step.b.values).is(1); }
 
 // Weights with adjacent columns are swept along this many of their rows at a time.
-constexpr Dim streams = 64;
+constexpr Dim streams = 128;
 
 // Outer products of f32 or f64. It converts whatever does not have that type.
 template <class T> class Outer final : public Strategy {
@@ -31,20 +31,16 @@ public:
         scatters_ = finishes && !is_quantized(step.a) && !(depth.is(1) && row_axis(step.a.values).affine())
                     && (depth.step() == 1 || spread);
 
-        if (as_is && has_adjacent_columns(step) && column_axis(b).affine() && step.m <= 2 * few_rows) {
-            source_ = Source::in_place;
-            b_ahead_ = widest_tile;
-            choose_blocks(step, step.n < 4 * widest_tile ? 256 : streams, streams * 4096);
+        const bool in_rows = has_adjacent_columns(step) && column_axis(b).affine(), in_panels = lies_in_panels(b);
+        if (as_is && (in_rows || in_panels) && step.m <= most_rows_in_place) {
+            read_in_place(step, in_rows);
             return;
         }
         if (as_is && (has_adjacent_columns(step) || column_axis(b).is(1) || in_vectors)) source_ = Source::words;
         if (finishes && is_decodable(step.b)) source_ = Source::decoded, segment = segment_of(step.b);
         choose_blocks(step, depth.step() == 1 && finishes ? std::min<Dim>(1024, budget / 128) : 512, budget);
         // Panels far apart may fall on the same sets of the cache.
-        borrows_ = source_ == Source::decoded || block_depth >= step.k || step.m <= strip;
-
-        if (as_is && lies_in_panels(b) && step.m <= strip / 2)
-            choose_blocks(step, step.m <= 8 ? 8192 : 1024, budget), b_ahead_ = reading_ahead(step);
+        borrows_ = block_depth >= step.k;
     }
 
     void multiply(const ProductBlock &block) const override {
@@ -66,6 +62,22 @@ public:
 
 private:
     enum class Source { in_place, words, decoded, anything };
+
+    // With more rows than this, packing the right side is repaid.
+    static constexpr Dim most_rows_in_place = 192;
+
+    // All rows pass over a tile's columns while the next ones are fetched. Few rows follow panels along K instead.
+    void read_in_place(const Contract &step, bool in_rows) {
+        const bool few = step.m < 2 * few_rows;
+        source_ = in_rows ? Source::in_place : Source::words, strip = most_rows_in_place;
+        b_ahead_ = in_rows ? widest_tile : few ? reading_ahead(step) : row_axis(step.b.values).offset(widest_tile);
+        if (!few)
+            choose_blocks(step, 512, 512 * 512);
+        else if (in_rows)
+            choose_blocks(step, step.n < 4 * widest_tile ? 256 : streams, streams * 4096);
+        else
+            choose_blocks(step, step.m <= 8 ? 8192 : 1024, processor().l2_bytes / 8);
+    }
 
     Panels<const T> panels(const ProductBlock &block) const {
         const View &values = block.b.values;
@@ -169,9 +181,9 @@ public:
         if (lies_in_panels(b))
             choose_blocks(step, 8192, 1 << 20);
         else if (by_rows_)
-            choose_blocks(step, wide ? streams : 256, processor().l2_bytes / 4);
+            choose_blocks(step, wide ? streams : 256, streams * 4096);
         else if (wide)
-            choose_blocks(step, streams / 4 * step_size, 4 * l1_words * step_size);
+            choose_blocks(step, 16 * step_size, 4 * l1_words * step_size);
         else
             choose_blocks(step, 256 * step_size, l1_words * step_size);
     }

@@ -36,9 +36,17 @@ SPINEL_INLINE void transpose_square(U32 (&square)[lanes]) {
     }
 }
 
+// Short rows end before the processor's own prefetching starts.
+SPINEL_INLINE void fetch_rows(const Rows &from, Range rows, Dim bytes) {
+    if (bytes > 2048 || bytes < 128) return;
+    for (Dim row = rows.begin; row < std::min(rows.end, from.count); ++row)
+        for (Dim at = 0; at < bytes; at += 64) __builtin_prefetch(from.bytes(row) + at, 0, 2);
+}
+
 void transpose(const Rows &from, Dim words, void *target, Dim stride) {
     for (Dim row = 0; row < from.count; row += lanes) {
         const Dim rows = std::min(lanes, from.count - row);
+
         const uint8_t *starts[lanes];
         for (Dim i = 0; i < lanes; ++i) starts[i] = from.bytes(row + std::min(i, rows - 1));
         const auto one_square = [&](Dim word, Dim valid_words, Dim valid_rows) SPINEL_LAMBDA {
@@ -72,6 +80,7 @@ template <int Bits> void interleave_rows(const Rows from, Dim columns, const Wor
     constexpr Dim per_word = 32 / Bits, width = Bits == 4 ? 2 * lanes : lanes;
     for (Dim row = 0; row < from.count; row += per_word) {
         const Dim rows = std::min(per_word, from.count - row);
+        fetch_rows(from, {row + 16, row + 16 + per_word}, columns * Bits / 8);
         const uint8_t *starts[per_word];
         for (Dim i = 0; i < per_word; ++i) starts[i] = from.bytes(row + std::min(i, rows - 1));
         uint32_t *target = to.at(row / per_word, 0);

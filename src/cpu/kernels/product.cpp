@@ -81,7 +81,7 @@ void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
                                 SPINEL_LAMBDA { return Partial && vector == Vectors - 1 ? partial<T>(last) : width; };
     const Run whole{0, product.k};
     const std::span<const Run> runs = product.a_rows ? product.a_runs : std::span(&whole, 1);
-    const auto one_tile = [&](const T *a, Dim row, const T *b, T *c, Dim ahead) SPINEL_LAMBDA {
+    const auto one_tile = [&](const T *a, Dim row, const T *b, T *c, Dim ahead, Dim ahead_panel) SPINEL_LAMBDA {
         Vec<T> sums[Rows][Vectors];
         const T *rows[Rows];
         const Dim c_row = product.c_row;
@@ -105,7 +105,7 @@ void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
                 Vec<T> columns[Vectors];
                 SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) {
                     columns[j] = load(tag<T>, b + j * b_panel, std::is_integral_v<T> ? width : columns_of(j));
-                    if constexpr (fetches) __builtin_prefetch(b + j * b_panel + ahead, 0, 2);
+                    if constexpr (fetches) __builtin_prefetch(b + ahead + j * ahead_panel, 0, 2);
                 }
                 SPINEL_UNROLL for (int i = 0; i < Rows; ++i) {
                     const Vec<T> value = splat(rows[i][at]);
@@ -143,10 +143,14 @@ void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
         finish(product.finish, sums);
     };
 
+    // Where there are enough tiles, each fetches one panel, at a pace that memory can keep.
+    const bool spread = stack.tiles >= Vectors;
+    const Dim fetching = stack.row > 0 || !product.b_ahead ? 0 : spread ? Vectors : 1;
     for (Dim item = 0; item < stack.items; ++item)
         for (Dim tile = 0, row = stack.row; tile < stack.tiles; ++tile, row += Rows)
             one_tile(stack.a + item * product.a_batch, row, stack.b + item * product.b_batch,
-                     stack.c + item * product.c_batch + row * product.c_row, row == 0 ? product.b_ahead : 0);
+                     stack.c + item * product.c_batch + row * product.c_row,
+                     tile < fetching ? product.b_ahead + tile * b_panel : 0, spread ? 0 : b_panel);
 }
 
 // Indexed by whether the last vector is partial, then by vectors and rows, each less one.
