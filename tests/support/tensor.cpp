@@ -36,7 +36,7 @@ GuardedBuffer::GuardedBuffer(size_t size, bool guard_end)
     if (base == MAP_FAILED) throw std::bad_alloc();
     mapping_.reset(static_cast<uint8_t *>(base), [length](uint8_t *p) { munmap(p, length); });
     uint8_t *first = mapping_.get() + page_size();
-    if (mprotect(first, accessible_, PROT_READ | PROT_WRITE) != 0) throw std::bad_alloc();
+    if (accessible_ > 0 && mprotect(first, accessible_, PROT_READ | PROT_WRITE) != 0) throw std::bad_alloc();
     std::memset(first, poison, accessible_);
     data_ = guard_end ? first + accessible_ - size : first;
 }

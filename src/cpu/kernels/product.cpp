@@ -72,6 +72,32 @@ template <class T> struct Stack {
     Dim tiles, items;
 };
 
+// A stack fetches the words ahead of it at a pace that memory can keep: each tile takes a stretch of one panel. If
+// there are too few tiles for that, the first takes all.
+template <class T, int Vectors> class Fetching {
+public:
+    SPINEL_INLINE static bool involves(Dim tile, Dim tiles) {
+        return tile < std::max<Dim>(1, tiles / Vectors * Vectors);
+    }
+
+    SPINEL_INLINE Fetching(const Product<T> &product, const T *b, Dim tile, Dim tiles)
+        : first_(b + product.b_ahead + tile % Vectors * product.b.panel_stride),
+          panel_stride_(tiles < Vectors ? product.b.panel_stride : 0),
+          pace_((1 << fraction_bits) / std::max<Dim>(1, tiles / Vectors)),
+          progress_(tile / Vectors * product.k * pace_) {}
+
+    SPINEL_INLINE void next(Dim depth_stride) {
+        const T *words = first_ + (progress_ >> fraction_bits) * depth_stride;
+        SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) __builtin_prefetch(words + j * panel_stride_, 0, 2);
+        progress_ += pace_;
+    }
+
+private:
+    static constexpr int fraction_bits = 16;
+    const T *first_;
+    Dim panel_stride_, pace_, progress_;
+};
+
 template <class Arithmetic, int Rows, int Vectors, bool Partial, class T = typename Arithmetic::Word>
 void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
     constexpr Dim width = lanes_of<T>;
@@ -81,7 +107,7 @@ void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
                                 SPINEL_LAMBDA { return Partial && vector == Vectors - 1 ? partial<T>(last) : width; };
     const Run whole{0, product.k};
     const std::span<const Run> runs = product.a_rows ? product.a_runs : std::span(&whole, 1);
-    const auto one_tile = [&](const T *a, Dim row, const T *b, T *c, Dim ahead, Dim ahead_panel) SPINEL_LAMBDA {
+    const auto one_tile = [&](const T *a, Dim row, const T *b, T *c, Dim tile) SPINEL_LAMBDA {
         Vec<T> sums[Rows][Vectors];
         const T *rows[Rows];
         const Dim c_row = product.c_row;
@@ -101,12 +127,12 @@ void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
             each([&](int i, int j)
                      SPINEL_LAMBDA { sums[i][j] = hn::LoadU(tag<T>, product.start + stack.column + j * width); });
         const auto sweep = [&](auto fetches) SPINEL_LAMBDA {
+            Fetching<T, Vectors> fetching(product, b, tile, stack.tiles);
             const auto step = [&](Dim &at) SPINEL_LAMBDA {
                 Vec<T> columns[Vectors];
-                SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) {
-                    columns[j] = load(tag<T>, b + j * b_panel, std::is_integral_v<T> ? width : columns_of(j));
-                    if constexpr (fetches) __builtin_prefetch(b + ahead + j * ahead_panel, 0, 2);
-                }
+                SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) columns[j] =
+                    load(tag<T>, b + j * b_panel, std::is_integral_v<T> ? width : columns_of(j));
+                if constexpr (fetches) fetching.next(b_depth);
                 SPINEL_UNROLL for (int i = 0; i < Rows; ++i) {
                     const Vec<T> value = splat(rows[i][at]);
                     SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) sums[i][j] =
@@ -124,7 +150,7 @@ void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
             }
         };
         constexpr bool may_fetch = Vectors >= std::max(usual_vectors - 1, 2) && !Partial;
-        if (may_fetch && ahead)
+        if (may_fetch && product.b_ahead && stack.row == 0 && Fetching<T, Vectors>::involves(tile, stack.tiles))
             sweep(std::bool_constant<may_fetch>());
         else
             sweep(std::false_type());
@@ -143,14 +169,10 @@ void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
         finish(product.finish, sums);
     };
 
-    // Where there are enough tiles, each fetches one panel, at a pace that memory can keep.
-    const bool spread = stack.tiles >= Vectors;
-    const Dim fetching = stack.row > 0 || !product.b_ahead ? 0 : spread ? Vectors : 1;
     for (Dim item = 0; item < stack.items; ++item)
         for (Dim tile = 0, row = stack.row; tile < stack.tiles; ++tile, row += Rows)
             one_tile(stack.a + item * product.a_batch, row, stack.b + item * product.b_batch,
-                     stack.c + item * product.c_batch + row * product.c_row,
-                     tile < fetching ? product.b_ahead + tile * b_panel : 0, spread ? 0 : b_panel);
+                     stack.c + item * product.c_batch + row * product.c_row, tile);
 }
 
 // Indexed by whether the last vector is partial, then by vectors and rows, each less one.
