@@ -39,7 +39,7 @@ public:
         shape_.cold_c = step.k >= 64 && step.m * step.n * Dim(sizeof(float)) > processor().l1_bytes;
         if (step.m > 2 * few_rows && row_axis(step.b.values).is(1)
             && step.n * step.k * Dim(sizeof(float)) > 2 * processor().l1_bytes)
-            shape_.b_ahead = widest_tile;
+            shape_.b_ahead = usual_tile();
         shape_.batch = volume(step.batch), shape_.a_batch = a_.batch, shape_.b_batch = b_.batch,
         shape_.c_batch = c_.batch;
     }

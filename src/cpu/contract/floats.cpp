@@ -32,7 +32,8 @@ public:
                     && (depth.step() == 1 || spread);
 
         const bool in_rows = has_adjacent_columns(step) && column_axis(b).affine(), in_panels = lies_in_panels(b);
-        if (as_is && (in_rows || in_panels) && step.m <= most_rows_in_place) {
+        const bool crowds = in_rows && column_axis(b).stride % 256 == 0; // a few of the cache's sets
+        if (as_is && (in_rows || in_panels) && step.m <= (crowds ? 2 * few_rows : most_rows_in_place)) {
             read_in_place(step, in_rows);
             return;
         }
@@ -70,9 +71,11 @@ private:
     void read_in_place(const Contract &step, bool in_rows) {
         const bool few = step.m < 2 * few_rows;
         source_ = in_rows ? Source::in_place : Source::words, strip = most_rows_in_place;
-        b_ahead_ = in_rows ? widest_tile : few ? reading_ahead(step) : row_axis(step.b.values).offset(widest_tile);
+        b_ahead_ = in_rows ? usual_tile() : few ? reading_ahead(step) : row_axis(step.b.values).offset(widest_tile);
         if (!few)
-            choose_blocks(step, 512, 512 * 512);
+            choose_blocks(step, in_rows ? 256 : 512, 512 * 512);
+        else if (in_rows && step.m <= 2 && step.n >= 16 * widest_tile && processor().l2_bytes < 1 << 20)
+            choose_blocks(step, 12, 12 * 4096), b_ahead_ = 0; // few enough streams for the processor's own fetching
         else if (in_rows)
             choose_blocks(step, step.n < 4 * widest_tile ? 256 : streams, streams * 4096);
         else

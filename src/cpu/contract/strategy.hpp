@@ -70,6 +70,9 @@ constexpr Dim few_rows = 12;
 // Whether a product of this many rows, columns and words is large enough for AMX, on a processor that has it.
 inline bool fills_tiles(Dim m, Dim n, Dim words) { return processor().amx && m > few_rows && std::min(n, words) >= 12; }
 
+// The columns of most register tiles, or of a cache line if that has more.
+inline Dim usual_tile() { return kernels().lanes == widest_vector ? widest_tile : widest_vector; }
+
 // How far ahead to fetch weights that stream from panels, in words; 0 if they stay in the cache.
 inline Dim reading_ahead(const Contract &step) {
     const Operand &b = step.b.values;

@@ -49,14 +49,22 @@ template <DataType Type> struct Minifloat {
 };
 
 // Element `Index` of each word, for an integer type.
-template <DataType Type, int Index> SPINEL_INLINE I32 integer_field(U32 words) {
+template <DataType Type, int Index> SPINEL_INLINE F32 integer_field(U32 words) {
     constexpr int bits = bits_of(Type), above = 32 - bits * (Index + 1);
-    if constexpr (traits(Type).lowest < 0)
-        return hn::ShiftRight<32 - bits>(bits_as<int32_t>(hn::ShiftLeft<above>(words)));
-    else if constexpr (above == 0)
-        return bits_as<int32_t>(hn::ShiftRight<bits * Index>(words));
-    else
-        return bits_as<int32_t>(hn::ShiftRight<bits * Index>(words) & splat((1U << bits) - 1));
+    constexpr bool is_signed = traits(Type).lowest < 0;
+    if constexpr (bits == 4) {
+        // A mask keeps the field, under an exponent that makes its lowest bit count 1. Elements share the rest.
+        constexpr uint32_t position = bits * Index % 16, exponent = (127 + 23 - position) << 23;
+        const U32 raised = is_signed ? words ^ splat(0x88888888U) : words;
+        const U32 half = shared_by_uses(hn::ShiftRight<bits * Index - position>(raised) | splat(0x7f800000U));
+        return bits_as<float>(half & splat(exponent | 15U << position))
+               - splat(std::bit_cast<float>(exponent) + (is_signed ? 8 : 0));
+    } else if constexpr (is_signed) {
+        return hn::ConvertTo(tag<float>, hn::ShiftRight<32 - bits>(bits_as<int32_t>(hn::ShiftLeft<above>(words))));
+    } else {
+        const U32 low = hn::ShiftRight<bits * Index>(words);
+        return hn::ConvertTo(tag<float>, bits_as<int32_t>(above ? low & splat(~0U >> (32 - bits)) : low));
+    }
 }
 
 template <DataType Type>
@@ -92,7 +100,7 @@ template <DataType Type, int Index = 0> SPINEL_INLINE F32 decode(U32 words) {
         return hn::TableLookupLanes(hn::LoadU(tag<float>, nibble_values<Type>.data()), hn::Indices512<float>{low.raw});
 #endif
     } else if constexpr (is_integer(Type)) {
-        return hn::ConvertTo(tag<float>, integer_field<Type, Index>(words));
+        return integer_field<Type, Index>(words);
     } else {
         return Minifloat<Type>::decode(low);
     }

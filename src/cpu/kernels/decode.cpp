@@ -6,14 +6,39 @@ namespace spinel::cpu::SPINEL_TARGET {
 namespace {
 
 constexpr int most_rows = registers / 4;
-constexpr int vectors_for(int rows) { return 2 * rows <= most_rows ? 4 : 2; }
+
+// Adds each `Count` neighbouring lanes of as many vectors.
+template <int Count, int First = 0, class Get> SPINEL_INLINE F32 sum_neighbours(Get vector) {
+    if constexpr (Count == 1) {
+        return vector(First);
+    } else {
+        const F32 low = sum_neighbours<Count / 2, First>(vector),
+                  high = sum_neighbours<Count / 2, First + Count / 2>(vector);
+        return hn::ConcatEven(tag<float>, high, low) + hn::ConcatOdd(tag<float>, high, low);
+    }
+}
+
+// The first `Count` values, over and over.
+template <int Count> SPINEL_INLINE F32 repeated(const float *values) {
+    if constexpr (Count == 4) return hn::LoadDup128(tag<float>, values);
+    double pair = 0;
+    std::memcpy(&pair, values, sizeof(pair));
+    return bits_as<float>(splat(pair));
+}
 
 // A tile past the last panel repeats that panel, into the padding of c.
 template <DataType Type, bool Shifted, bool ByRows, int Rows>
 void decoding_rows(const DecodingProduct &product, Dim row) {
     using Word = std::conditional_t<ByRows, Code<Type>, uint32_t>;
-    constexpr int vectors = vectors_for(Rows), per_word = ByRows ? 1 : 32 / bits_of(Type);
-    constexpr int chains = Rows * vectors < 8 && !ByRows ? 2 : 1; // enough sums to hide their latency
+    constexpr int per_word = ByRows ? 1 : 32 / bits_of(Type);
+    // Some types widen fastest in the order of memory. Each element of a word then has a lane of its own.
+    constexpr bool in_order =
+        !ByRows && !Shifted && one_of(Type, dnnl_f16, dnnl_s8, dnnl_u8) && Rows * per_word <= registers / 2;
+    constexpr int vectors = in_order ? std::min(4, registers / 2 / Rows / per_word) : 2 * Rows <= most_rows ? 4 : 2;
+    constexpr int chains = in_order ? per_word
+                           : Rows * vectors < 8 && !ByRows && (registers > 16 || per_word < 8)
+                               ? 2
+                               : 1; // sums that hide latency
     const Dequantization steps = product.dequantization;
     const Dim panels = ceil_div(product.n, lanes), a_row = product.a_row, b_depth = product.b.depth_stride;
     const auto one_tile = [&](Dim panel, bool whole) SPINEL_LAMBDA {
@@ -44,12 +69,20 @@ void decoding_rows(const DecodingProduct &product, Dim row) {
                         __builtin_prefetch(b[j] + at + (ByRows ? 256 / sizeof(Word) : page_words), 0, ByRows ? 2 : 3);
                 }
                 unrolled<per_word>([&](auto index) SPINEL_LAMBDA {
+                    F32 weights[vectors];
                     SPINEL_UNROLL for (int j = 0; j < vectors; ++j) {
-                        const F32 stored = decode<ByRows ? dnnl_f32 : Type, index()>(words[j]),
-                                  weights = Shifted ? stored - zero_points[j] : stored;
-                        SPINEL_UNROLL for (int i = 0; i < Rows; ++i) {
+                        if constexpr (in_order)
+                            weights[j] = load_values<Type>(
+                                reinterpret_cast<const Code<Type> *>(b[j] + at) + index() * lanes, lanes);
+                        else
+                            weights[j] = decode<ByRows ? dnnl_f32 : Type, index()>(words[j]);
+                        if (Shifted) weights[j] = weights[j] - zero_points[j];
+                    }
+                    SPINEL_UNROLL for (int i = 0; i < Rows; ++i) {
+                        const F32 value = in_order ? repeated<per_word>(a + i * a_row) : splat(a[i * a_row + index()]);
+                        SPINEL_UNROLL for (int j = 0; j < vectors; ++j) {
                             F32 &sum = sums[index() % chains * Rows + i][j];
-                            sum = hn::MulAdd(splat(a[i * a_row + index()]), weights, sum);
+                            sum = add_product(sum, value, weights[j]);
                         }
                     }
                 });
@@ -59,7 +92,11 @@ void decoding_rows(const DecodingProduct &product, Dim row) {
                 const F32 scale = steps.scales ? hn::LoadU(tag<float>, steps.scales + step + columns[j]) : splat(1.f);
                 SPINEL_UNROLL for (int i = 0; i < Rows; ++i) {
                     float *total = c + i * product.c_row + j * lanes;
-                    if constexpr (chains == 2) sums[i][j] = sums[i][j] + sums[Rows + i][j];
+                    if constexpr (in_order)
+                        sums[i][j] =
+                            sum_neighbours<chains>([&](int chain) SPINEL_LAMBDA { return sums[chain * Rows + i][j]; });
+                    else if constexpr (chains == 2)
+                        sums[i][j] = sums[i][j] + sums[Rows + i][j];
                     hn::StoreU(hn::MulAdd(sums[i][j], scale, accumulate ? hn::LoadU(tag<float>, total) : splat(0.f)),
                                tag<float>, total);
                 }

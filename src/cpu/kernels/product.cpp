@@ -9,7 +9,7 @@ namespace {
 template <class T> struct Floats {
     using Word = T;
     static constexpr int spare = HWY_NATIVE_FMA ? 0 : 1;
-    SPINEL_INLINE static Vec<T> multiply_add(Vec<T> a, Vec<T> b, Vec<T> sum) { return hn::MulAdd(a, b, sum); }
+    SPINEL_INLINE static Vec<T> multiply_add(Vec<T> a, Vec<T> b, Vec<T> sum) { return add_product(sum, a, b); }
 };
 
 struct Pairs {
@@ -63,40 +63,16 @@ template <class Arithmetic> constexpr int rows_for(int vectors) {
     return std::min(most_rows, (registers - vectors - 1 - Arithmetic::spare) / vectors);
 }
 
-// Tiles one below the other, in each of some products of the batch.
+// Stacks of tiles side by side, in each of some products of the batch.
 template <class T> struct Stack {
     const T *a, *b;
     T *c;
     Dim row, column;
     Dim last; // the number of columns in the last vector
-    Dim tiles, items;
+    Dim tiles, across, items;
 };
 
-// A stack fetches the words ahead of it at a pace that memory can keep: each tile takes a stretch of one panel. If
-// there are too few tiles for that, the first takes all.
-template <class T, int Vectors> class Fetching {
-public:
-    SPINEL_INLINE static bool involves(Dim tile, Dim tiles) {
-        return tile < std::max<Dim>(1, tiles / Vectors * Vectors);
-    }
-
-    SPINEL_INLINE Fetching(const Product<T> &product, const T *b, Dim tile, Dim tiles)
-        : first_(b + product.b_ahead + tile % Vectors * product.b.panel_stride),
-          panel_stride_(tiles < Vectors ? product.b.panel_stride : 0),
-          pace_((1 << fraction_bits) / std::max<Dim>(1, tiles / Vectors)),
-          progress_(tile / Vectors * product.k * pace_) {}
-
-    SPINEL_INLINE void next(Dim depth_stride) {
-        const T *words = first_ + (progress_ >> fraction_bits) * depth_stride;
-        SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) __builtin_prefetch(words + j * panel_stride_, 0, 2);
-        progress_ += pace_;
-    }
-
-private:
-    static constexpr int fraction_bits = 16;
-    const T *first_;
-    Dim panel_stride_, pace_, progress_;
-};
+constexpr int turn = 4; // steps along K; with fewer turns, the end of the loop is predicted
 
 template <class Arithmetic, int Rows, int Vectors, bool Partial, class T = typename Arithmetic::Word>
 void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
@@ -107,7 +83,7 @@ void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
                                 SPINEL_LAMBDA { return Partial && vector == Vectors - 1 ? partial<T>(last) : width; };
     const Run whole{0, product.k};
     const std::span<const Run> runs = product.a_rows ? product.a_runs : std::span(&whole, 1);
-    const auto one_tile = [&](const T *a, Dim row, const T *b, T *c, Dim tile) SPINEL_LAMBDA {
+    const auto one_tile = [&](const T *a, Dim row, const T *b, Dim column, T *c, Dim tile) SPINEL_LAMBDA {
         Vec<T> sums[Rows][Vectors];
         const T *rows[Rows];
         const Dim c_row = product.c_row;
@@ -125,14 +101,21 @@ void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
         each([&](int i, int j) SPINEL_LAMBDA { sums[i][j] = splat<T>(0); });
         if (std::is_integral_v<T> && product.start)
             each([&](int i, int j)
-                     SPINEL_LAMBDA { sums[i][j] = hn::LoadU(tag<T>, product.start + stack.column + j * width); });
-        const auto sweep = [&](auto fetches) SPINEL_LAMBDA {
-            Fetching<T, Vectors> fetching(product, b, tile, stack.tiles);
-            const auto step = [&](Dim &at) SPINEL_LAMBDA {
+                     SPINEL_LAMBDA { sums[i][j] = hn::LoadU(tag<T>, product.start + column + j * width); });
+        constexpr bool turns =
+            Rows + (registers == 16 ? 2 : 0) >= rows_for<Arithmetic>(Vectors) && Vectors <= usual_vectors && !Partial;
+        // The first tiles of a stack take turns to fetch the words ahead, at a pace that memory can keep.
+        const auto sweep = [&](auto sharers) SPINEL_LAMBDA {
+            const Dim ahead = product.b_ahead + tile * b_depth;
+            const auto fetch = [&]() SPINEL_LAMBDA {
+                const T *words = in_register(b + ahead);
+                SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) __builtin_prefetch(words + j * b_panel, 0, 2);
+            };
+            const auto step = [&](Dim &at, bool fetches) SPINEL_LAMBDA {
                 Vec<T> columns[Vectors];
                 SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) columns[j] =
                     load(tag<T>, b + j * b_panel, std::is_integral_v<T> ? width : columns_of(j));
-                if constexpr (fetches) fetching.next(b_depth);
+                if (fetches) fetch();
                 SPINEL_UNROLL for (int i = 0; i < Rows; ++i) {
                     const Vec<T> value = splat(rows[i][at]);
                     SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) sums[i][j] =
@@ -143,19 +126,20 @@ void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
             };
             for (const Run &run : runs) {
                 Dim at = run.offset, left = run.words;
-                // With fewer turns, the end of the loop is predicted.
-                if constexpr (Rows == rows_for<Arithmetic>(Vectors) && Vectors <= usual_vectors && !Partial && !fetches)
-                    for (; left >= 4; left -= 4) step(at), step(at), step(at), step(at);
-                for (; left > 0; --left) step(at);
+                if constexpr (turns)
+                    for (; left >= turn; left -= turn)
+                        unrolled<turn>([&](auto i) SPINEL_LAMBDA { step(at, sharers && (i() & (sharers - 1)) == 0); });
+                for (; left > 0; --left) step(at, sharers == 1);
             }
         };
         constexpr bool may_fetch = Vectors >= std::max(usual_vectors - 1, 2) && !Partial;
-        if (may_fetch && product.b_ahead && stack.row == 0 && Fetching<T, Vectors>::involves(tile, stack.tiles))
-            sweep(std::bool_constant<may_fetch>());
+        const int sharers = !turns || stack.tiles < 2 ? 1 : stack.tiles < turn ? 2 : turn;
+        if (may_fetch && product.b_ahead && stack.row == 0 && tile < sharers)
+            with_constant<1, 2, turn>(sharers, sweep);
         else
-            sweep(std::false_type());
+            sweep(std::integral_constant<int, 0>());
         const auto finish = [&]<class U>(const Finish<U> &how, Vec<U>(&values)[Rows][Vectors]) SPINEL_LAMBDA {
-            finish_sums(how, stack.column, reinterpret_cast<U *>(c), [&](auto &&visit) SPINEL_LAMBDA {
+            finish_sums(how, column, reinterpret_cast<U *>(c), [&](auto &&visit) SPINEL_LAMBDA {
                 each([&](int i, int j)
                          SPINEL_LAMBDA { visit(values[i][j], i * c_row + j * width, j * width, columns_of(j)); });
             });
@@ -170,9 +154,11 @@ void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
     };
 
     for (Dim item = 0; item < stack.items; ++item)
-        for (Dim tile = 0, row = stack.row; tile < stack.tiles; ++tile, row += Rows)
-            one_tile(stack.a + item * product.a_batch, row, stack.b + item * product.b_batch,
-                     stack.c + item * product.c_batch + row * product.c_row, tile);
+        for (Dim panel = 0; panel < (Partial ? 1 : stack.across * Vectors); panel += Vectors)
+            for (Dim tile = 0, row = stack.row; tile < stack.tiles; ++tile, row += Rows)
+                one_tile(stack.a + item * product.a_batch, row, stack.b + item * product.b_batch + panel * b_panel,
+                         stack.column + panel * width,
+                         stack.c + item * product.c_batch + row * product.c_row + panel * width, tile);
 }
 
 // Indexed by whether the last vector is partial, then by vectors and rows, each less one.
@@ -199,15 +185,19 @@ template <class Arithmetic, class T> [[gnu::noinline]] void outer_stacks(const P
     static constexpr std::array heights{0, rows_for<Arithmetic>(1), rows_for<Arithmetic>(2), rows_for<Arithmetic>(3),
                                         rows_for<Arithmetic>(4)};
     const Dim m = product.m, panels = ceil_div(product.n, width);
+    const bool splits_lines = product.b_ahead && width < line_values<T>; // three vectors would fetch some twice
     // The widest tile that holds all the rows passes over the right side once, with the most sums in flight.
-    const Dim widest = m <= heights[4] ? 4 : m <= heights[3] ? 3 : usual_vectors;
+    const bool suits_three = m <= heights[3] || (usual_vectors == 2 && m > heights[2] && m <= 2 * heights[3]);
+    const Dim widest = m <= heights[4] ? 4 : suits_three && !splits_lines ? 3 : usual_vectors;
     const Dim together = panels <= widest && m <= heights[1] ? product.batch : 1;
     for (Dim item = 0; item < product.batch; item += together)
-        for (Dim panel = 0, vectors = 0; panel < panels; panel += vectors) {
+        for (Dim panel = 0, vectors = 0, across = 0; panel < panels; panel += across * vectors) {
             // A lone vector runs at half speed, so the last two tiles share their columns more evenly.
             const Dim left = panels - panel, column = panel * width;
             vectors = left == widest + 1 && widest > 2 ? widest - 1 : std::min(left, widest);
-
+            // Where the tiles of a stack are alike, one call takes many stacks.
+            const Dim height = heights[vectors], tiles = m / height, rest = m - tiles * height;
+            across = tiles && rest ? 1 : std::max<Dim>(1, (left - 2) / widest);
             Stack<T> stack{product.a + item * product.a_batch,
                            product.b.at(0, panel) + item * product.b_batch,
                            product.c + item * product.c_batch + column,
@@ -215,6 +205,7 @@ template <class Arithmetic, class T> [[gnu::noinline]] void outer_stacks(const P
                            column,
                            std::min(width, product.n - column - (vectors - 1) * width),
                            0,
+                           across,
                            together};
             const auto &kernels = outer_table<Arithmetic>[stack.last < width][vectors - 1];
             const auto run = [&](Dim rows, Dim count) SPINEL_LAMBDA {
@@ -222,8 +213,7 @@ template <class Arithmetic, class T> [[gnu::noinline]] void outer_stacks(const P
                 kernels[rows - 1](product, stack);
                 stack.row += rows * count;
             };
-            // Likewise for a last tile of few rows.
-            const Dim height = heights[vectors], tiles = m / height, rest = m - tiles * height;
+            // A last tile of few rows shares with the one before it.
             const bool shared = rest && tiles && 2 * rest < height;
             if (tiles > shared) run(height, tiles - shared);
             if (shared) run((height + rest + 1) / 2, 1);
@@ -238,7 +228,7 @@ template <class Arithmetic, class T = typename Arithmetic::Word> void outer(cons
     constexpr size_t tall_vectors = rows_for<Arithmetic>(3) == tall ? 3 : rows_for<Arithmetic>(2) == tall ? 2 : 1;
     if (more_vectors >= tall_vectors || (m > tall && m % tall != 0)) return outer_stacks<Arithmetic>(product);
     outer_table<Arithmetic>[last < width][more_vectors][(m - 1) % tall](
-        product, {product.a, product.b.data, product.c, 0, 0, Dim(last), Dim((m + tall - 1) / tall), product.batch});
+        product, {product.a, product.b.data, product.c, 0, 0, Dim(last), Dim((m + tall - 1) / tall), 1, product.batch});
 }
 
 // Each pair of lanes takes two steps along K for one column.
@@ -307,7 +297,7 @@ void dot_tile(const Product<float> &product, const float *a, const Code<Type> *b
         SPINEL_UNROLL for (int i = 0; i < Rows; ++i) rows[i] = load(tag<float>, a + i * a_row, count);
         SPINEL_UNROLL for (int j = 0; j < Columns; ++j) {
             const F32 column = load_values<Type>(b + j * b_column, count);
-            SPINEL_UNROLL for (int i = 0; i < Rows; ++i) sums[i][j] = hn::MulAdd(rows[i], column, sums[i][j]);
+            SPINEL_UNROLL for (int i = 0; i < Rows; ++i) sums[i][j] = add_product(sums[i][j], rows[i], column);
         }
     };
     for (Dim left = depth / lanes; left > 0; --left, a += lanes, b += lanes) step(lanes);

@@ -46,6 +46,35 @@ template <class D> SPINEL_INLINE void store(hn::Vec<D> vector, D d, hn::TFromD<D
     HWY_LIKELY(count >= Dim(hn::Lanes(d))) ? hn::StoreU(vector, d, to) : hn::StoreN(vector, d, to, count);
 }
 
+// Keeps the compiler from deriving each address anew, which needs more registers than there are.
+template <class T> SPINEL_INLINE T *in_register(T *pointer) {
+    asm volatile("" : "+r"(pointer));
+    return pointer;
+}
+
+// Hides how a vector was made, so that the compiler does not make it again for each use.
+template <class V> SPINEL_INLINE V shared_by_uses(V vector) {
+#if HWY_ARCH_X86
+    asm("" : "+v"(vector.raw));
+#else
+    asm("" : "+w"(vector.raw));
+#endif
+    return vector;
+}
+
+// a * b + sum, in the register of the sum. With only 16 of them, the compiler's other choices spill.
+template <class V> SPINEL_INLINE V add_product(V sum, V a, V b) {
+#if HWY_TARGET == HWY_AVX2
+    if constexpr (std::is_same_v<V, F32>)
+        asm("vfmadd231ps %2, %1, %0" : "+x"(sum.raw) : "x"(a.raw), "x"(b.raw));
+    else
+        asm("vfmadd231pd %2, %1, %0" : "+x"(sum.raw) : "x"(a.raw), "x"(b.raw));
+    return sum;
+#else
+    return hn::MulAdd(a, b, sum);
+#endif
+}
+
 // max and min that return x where it is NaN.
 template <class V> SPINEL_INLINE V at_least(V x, V low) {
     if constexpr (HWY_ARCH_X86)

@@ -9,12 +9,6 @@ namespace {
 
 using Kind = Window::Kind;
 
-// Keeps the compiler from deriving each address anew, which needs more registers than there are.
-template <class T> SPINEL_INLINE T *in_register(T *pointer) {
-    asm volatile("" : "+r"(pointer));
-    return pointer;
-}
-
 // `Pixels` outputs of a span by `Vectors` vectors of channels, the last of which has `last` lanes.
 template <class T, Kind Operation, bool Winners, int Pixels, int Vectors>
 SPINEL_INLINE void window_tile(const WindowRow<T> &row, const TapSpan &span, Dim output, Dim channel, Dim last) {

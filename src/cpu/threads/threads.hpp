@@ -55,7 +55,7 @@ public:
     }
 
     // The nanoseconds of work that repay waking a thread.
-    static constexpr double least_share = 900;
+    static constexpr double least_share = 1300;
 
 private:
     void share(Dim tasks, FunctionRef<void(Dim)> body) const;
