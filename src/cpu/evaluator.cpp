@@ -99,7 +99,7 @@ public:
         if (instruction_of_[index] != none) return instruction_of_[index];
         const Expression::Node &node = nodes_[index];
         Instruction instruction{
-            node.op, {none, none, none, none}, is_fold(node.op) ? 0 : int(node.op), node.input, none};
+            node.op, {none, none, none, none, none}, is_fold(node.op) ? 0 : int(node.op), node.input, none};
         std::copy_n(node.arguments.begin(), arguments_of(index), instruction.arguments.begin());
         if (node.op == Op::fold_sum && arguments_of(index))
             fuse_terms(instruction);
@@ -153,8 +153,12 @@ private:
                  ++position) {
                 if (!absorbs(outer.arguments[position], fusion.inner)) continue;
                 const std::array own = outer.arguments;
+                const auto &inner = nodes_[own[position]].arguments;
+                const bool triple = fusion.first != Op::input;
+                if (triple && !absorbs(inner[0], fusion.first)) continue;
                 int *next =
-                    std::copy_n(nodes_[own[position]].arguments.begin(), arity(fusion.inner), outer.arguments.begin());
+                    std::copy_n(nodes_[inner[0]].arguments.begin(), arity(fusion.first), outer.arguments.begin());
+                next = std::copy_n(inner.begin() + triple, arity(fusion.inner) - triple, next);
                 for (int i = 0; i < arity(outer.op); ++i)
                     if (i != position) *next++ = own[i];
                 outer.kernel = op_count + int(&fusion - fusions);

@@ -36,6 +36,9 @@ std::vector<Pass> passes_of(const Expression &expression, unsigned reduced_axes,
         for (size_t axis = 0; axis < axes.size(); ++axis) varies |= reduced_axes >> axis & 1 && !axes[axis].is(0);
         (varies ? goals.back() : summary).outputs.push_back(i);
     }
+    const auto is_early = [&](int output) { return depths[expression.outputs[output].node] + 1 < std::ssize(goals); };
+    if (goals.size() > 1 && std::ranges::all_of(goals.back().outputs, is_early))
+        goals.end()[-2].outputs = std::exchange(goals.back().outputs, {});
     std::vector<Pass> passes;
     for (const Evaluator::Goal &goal : goals) {
         if (goal.outputs.empty() && goal.folds.empty()) continue;

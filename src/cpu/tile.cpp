@@ -47,6 +47,20 @@ void for_each_square(const View &view, Range rows, Range columns, auto &&visit) 
     }
 }
 
+// Whether each column is a few adjacent elements and the next follows it, as in the pixels of a colour image.
+bool lies_in_groups(const View &view, Range rows, Range columns) {
+    return rows.size() > 1 && rows.size() <= 4 && view.rows->step() == 1 && view.rows->in_one_run(rows)
+           && view.columns->step() == rows.size() && view.columns->in_one_run(columns);
+}
+
+// Calls `visit` with as many such columns at a time as fit in a square, as one row.
+void for_each_stretch(const View &view, Range rows, Range columns, auto &&visit) {
+    constexpr Dim stretch = side * side / 4;
+    for (Dim column = columns.begin; column < columns.end; column += stretch)
+        visit(Rows{view.data, view.type, view.offset(rows.begin, column), square_rows.data(), 1},
+              column - columns.begin, columns.slice(column, stretch).size());
+}
+
 void with_code(DataType type, auto &&body) {
     switch (bits_of(type)) {
     case 8: return body(uint8_t{});
@@ -98,6 +112,11 @@ template <class T> void load_tile(const View &from, Range rows, Range columns, T
                             });
     if constexpr (std::is_same_v<T, float>) {
         const bool as_is = from.type == dnnl_f32;
+        if (lies_in_groups(from, rows, columns))
+            return for_each_stretch(from, rows, columns, [&](const Rows &source, Dim column, Dim count) {
+                if (!as_is) load(source, count * rows.size(), square, 0);
+                use.pack.split_groups(as_is ? source.at<T>(0) : square, rows.size(), count, to + column, stride);
+            });
         if (has_runs(*from.rows, rows) && columns.size() > 1)
             return for_each_run(from.transposed(), columns, rows, as_is ? rows.size() : side,
                                 [&](const Rows &source, Dim column, Dim row, Dim count) {
@@ -127,17 +146,20 @@ template <class T> void store_tile(const T *from, Dim stride, const View &to, Ra
             store(from + row * stride + column, stride, target, count);
         });
     if constexpr (std::is_same_v<T, float>) {
+        const bool as_is = to.type == dnnl_f32 && to.columns->affine();
+        if (lies_in_groups(to, rows, columns))
+            return for_each_stretch(to, rows, columns, [&](const Rows &target, Dim column, Dim count) {
+                use.pack.join_groups(from + column, stride, rows.size(), count, as_is ? target.at<T>(0) : square);
+                if (!as_is) store(square, 0, target, count * rows.size());
+            });
         if (has_runs(*to.rows, rows) && columns.size() > 1)
-            return for_each_run(
-                to.transposed(), columns, rows, side, [&](const Rows &target, Dim column, Dim row, Dim count) {
-                    Dim offsets[side];
-                    Axis(stride).offsets({row, row + count}, offsets);
-                    const Rows source{const_cast<T *>(from), dnnl_f32, column, offsets, count};
-                    if (to.type == dnnl_f32 && to.columns->affine())
-                        return use.pack.transpose(source, target.count, target.at<T>(0), to.columns->stride);
-                    use.pack.transpose(source, target.count, square, side);
-                    store(square, side, target, count);
-                });
+            return for_each_run(to.transposed(), columns, rows, as_is ? rows.size() : side,
+                                [&](const Rows &target, Dim column, Dim row, Dim count) {
+                                    use.pack.transpose_out(from + row * stride + column, stride, count, target.count,
+                                                           as_is ? target.at<T>(0) : square,
+                                                           as_is ? to.columns->stride : side);
+                                    if (!as_is) store(square, side, target, count);
+                                });
     }
     for_each_square(to, rows, columns, [&](Range some, Dim column, Dim first, const Dim *offsets, Dim count) {
         const Rows codes{square, to.type, 0, square_rows.data(), some.size()};

@@ -117,7 +117,7 @@ void choose_tile(Tiling &tiling, bool transposed, bool streaming) {
                        : tile_values / 2;
         budget = whole ? longest_whole_fold : 8 * tile_values;
     } else if (streaming && !transposed) {
-        widest = budget = 4 * tile_values;
+        widest = budget = std::clamp(tiling.points / 64, 4 * tile_values, 16 * tile_values);
     } else if (transposed) {
         budget = 2 * tile_values, widest = std::max<Dim>(64, round_down(budget / rows, widest_vector));
     }

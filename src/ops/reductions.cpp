@@ -25,11 +25,32 @@ Value reduce(dnnl_alg_kind_t algorithm, Value x, unsigned axes, Dim count, doubl
     return p == 2 ? apply(Op::sqrt, guarded) : power(guarded, 1 / p);
 }
 
+Value below_greatest(const Operation &operation, Expression &expression) {
+    const Value x = expression.load(operation.operand(DNNL_ARG_SRC));
+    return x - apply(Op::fold_max, x);
+}
+
 void softmax_forward(const Operation &operation, Expression &expression, bool logarithm) {
-    const Value x = expression.load(operation.operand(DNNL_ARG_SRC)), shifted = x - apply(Op::fold_max, x);
+    const Value shifted = below_greatest(operation, expression);
     const Value weight = apply(Op::exp, shifted), total = apply(Op::fold_sum, weight);
     store_result(operation,
                  scaled(operation, DNNL_ARG_SRC, logarithm ? shifted - apply(Op::log, total) : weight * (1 / total)));
+}
+
+// The weights of a long axis wait in dst, so that they are not computed twice.
+void add_long_softmax(const Operation &operation, Plan &plan, int axis) {
+    const Shape dims = shape_of(operation.desc(DNNL_ARG_DST));
+    Dims kept(dims.begin(), dims.end());
+    kept[axis] = 1;
+    const Operand weights = operation.operand(DNNL_ARG_DST), factors = plan.scratch.place(kept, dnnl_f32);
+    add_reduce(plan, dims, 1U << axis, [&](Expression &expression) {
+        const Value weight = apply(Op::exp, below_greatest(operation, expression));
+        expression.store(weights, weight);
+        expression.store(factors, 1 / apply(Op::fold_sum, weight));
+    });
+    add_map(plan, dims, [&](Expression &expression) {
+        store_result(operation, scaled(operation, DNNL_ARG_SRC, expression.load(weights) * expression.load(factors)));
+    });
 }
 
 void softmax_backward(const Operation &operation, Expression &expression, bool logarithm) {
@@ -67,9 +88,15 @@ Operation softmax(const Request &request, dnnl_alg_kind_t algorithm, Desc src, D
     require(one_of(algorithm, dnnl_softmax_accurate, dnnl_softmax_log), "the algorithm ", algorithm,
             " is not a softmax");
     require_axis(axis, src);
-    const auto build = request.forward() ? softmax_forward : softmax_backward;
+    const bool forward = request.forward();
+    const auto build = forward ? softmax_forward : softmax_backward;
     Operation operation = begin(request, dnnl_softmax, [=](const Operation &self, Plan &plan) {
-        add_reduce(plan, shape_of(self.desc(DNNL_ARG_DST)), 1U << axis,
+        const MemoryDesc &result = self.desc(DNNL_ARG_DST);
+        if (forward && algorithm == dnnl_softmax_accurate && result.type == dnnl_f32
+            && self.desc(DNNL_ARG_SRC).type != dnnl_f64 && result.dims[axis] > 8192
+            && self.attributes.post_ops.entries.empty())
+            return add_long_softmax(self, plan, axis);
+        add_reduce(plan, shape_of(result), 1U << axis,
                    [&](Expression &expression) { build(self, expression, algorithm == dnnl_softmax_log); });
     });
     declare_equal_ends(operation, request, src, dst, DNNL_ARG_DST, data);

@@ -61,6 +61,13 @@ template <DataType Type> void store_rows(const float *from, Dim stride, const Ro
         } else {
             auto *codes = to.at<Code<Type>>(row);
             Dim i = 0;
+            if constexpr (Type == dnnl_bf16)
+                for (; i + 2 * lanes <= columns; i += 2 * lanes) {
+                    const auto halves = [&](Dim at) SPINEL_LAMBDA {
+                        return bits_as<uint16_t>(round_to_bf16(hn::LoadU(tag<float>, from + at)));
+                    };
+                    hn::StoreU(hn::ConcatOdd(tag<uint16_t>, halves(i + lanes), halves(i)), tag<uint16_t>, codes + i);
+                }
             for (; i + lanes <= columns; i += lanes)
                 store_values<Type>(hn::LoadU(tag<float>, from + i), codes + i, lanes);
             if (i < columns) store_values<Type>(hn::LoadN(tag<float>, from + i, columns - i), codes + i, columns - i);

@@ -43,14 +43,23 @@ template <class T> struct Finish {
 // Two operations in one pass. It takes the arguments of the inner one, and then the others of the outer one.
 struct Fusion {
     Op outer, inner;
-    int position = 0; // of the inner result among the outer arguments
+    int position = 0;     // of the inner result among the outer arguments
+    Op first = Op::input; // a third operation, which gives the first argument of the inner one
 };
-inline constexpr Fusion fusions[] = {
-    {Op::add, Op::multiply},          {Op::multiply, Op::subtract},     {Op::multiply, Op::multiply},
-    {Op::multiply_add, Op::subtract}, {Op::multiply_add, Op::multiply}, {Op::max, Op::add},
-    {Op::max, Op::multiply_add},      {Op::exp, Op::subtract},          {Op::multiply, Op::logistic},
-    {Op::multiply, Op::tanh},         {Op::gate, Op::logistic, 1},      {Op::gate, Op::normal_cdf, 1}};
-constexpr int most_arguments = 4;
+inline constexpr Fusion fusions[] = {{Op::multiply_add, Op::multiply, 0, Op::subtract},
+                                     {Op::add, Op::multiply},
+                                     {Op::multiply, Op::subtract},
+                                     {Op::multiply, Op::multiply},
+                                     {Op::multiply_add, Op::subtract},
+                                     {Op::multiply_add, Op::multiply},
+                                     {Op::max, Op::add},
+                                     {Op::max, Op::multiply_add},
+                                     {Op::exp, Op::subtract},
+                                     {Op::multiply, Op::logistic},
+                                     {Op::multiply, Op::tanh},
+                                     {Op::gate, Op::logistic, 1},
+                                     {Op::gate, Op::normal_cdf, 1}};
+constexpr int most_arguments = 5;
 
 // What a sum may compute from two arguments on its way.
 enum class Terms : uint8_t { plain, products, squared_differences };
@@ -145,6 +154,11 @@ constexpr Dim widest_tile = 64;  // columns
 struct PackKernels {
     // to[word * stride + row] = that 32-bit word of that row.
     void (*transpose)(const Rows &from, Dim words, void *to, Dim stride);
+    // The same for rows that are in the cache, to a target that may not be.
+    void (*transpose_out)(const float *from, Dim from_stride, Dim rows, Dim words, float *to, Dim stride);
+    // Between `count` adjacent groups of 2 to 4 values, and a row for each member.
+    void (*split_groups)(const float *from, Dim members, Dim count, float *to, Dim stride);
+    void (*join_groups)(const float *from, Dim stride, Dim members, Dim count, float *to);
     // Rows along K, of adjacent columns, into words. A last partial word is padded with zeros.
     void (*interleave)(const Rows &from, Dim columns, const Words &to);
     // Words of `type` into f32 panels, or into words of bf16.

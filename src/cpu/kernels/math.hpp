@@ -20,43 +20,56 @@ template <class... Rest> SPINEL_INLINE F32 polynomial(F32 x, float highest, floa
     return hn::MulAdd(older, x, newer);
 }
 
-// x * 2^power, for a whole power from -252 to 254.
-SPINEL_INLINE F32 scale(F32 x, F32 power) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-    return hn::MulByFloorPow2(x, power);
-#else
-    const I32 whole = hn::ConvertInRangeTo(tag<int32_t>, power), half = hn::ShiftRight<1>(whole), bias = splat(127);
-    return x * bits_as<float>(hn::ShiftLeft<23>(half + bias)) * bits_as<float>(hn::ShiftLeft<23>(whole - half + bias));
-#endif
-}
+// The whole number nearest to x * factor. Adding a large constant leaves it in the lowest bits.
+struct Power {
+    static constexpr float shifter = 0x1.8p23f + 2 * 127;
+    F32 shifted, value;
+
+    SPINEL_INLINE Power(F32 x, float factor)
+        : shifted(hn::MulAdd(x, splat(factor), splat(shifter))), value(shifted - splat(shifter)) {}
+
+    // 2^value / divisor, where that is a normal number and the divisor a power of two.
+    SPINEL_INLINE F32 over(F32 divisor) const {
+        return bits_as<float>(hn::ShiftLeft<23>(bits_as<uint32_t>(shifted)) - bits_as<uint32_t>(divisor));
+    }
+};
 
 // e^x = (1 + fraction) * 2^power.
 struct Exponential {
-    F32 fraction, power;
+    Power power;
+    F32 fraction;
 
-    SPINEL_INLINE explicit Exponential(F32 x) : power(hn::Round(x * splat(1.44269504f))) {
-        const F32 rest = hn::MulAdd(power, splat(2.12194440e-4f), hn::MulAdd(power, splat(-0.693359375f), x));
+    SPINEL_INLINE explicit Exponential(F32 x) : power(x, 1.44269504f) {
+        const F32 rest =
+            hn::MulAdd(power.value, splat(2.12194440e-4f), hn::MulAdd(power.value, splat(-0.693359375f), x));
         const F32 curve = polynomial(rest, 0.00138825213f, 0.00836654156f, 0.0416672005f, 0.166665435f, 0.499999982f);
         fraction = hn::MulAdd(curve, rest * rest, rest);
     }
 };
 
 // Arguments whose result is 0 are replaced, since an underflow is slow.
-SPINEL_INLINE F32 exp(F32 x) {
+template <bool MayGrow = true> SPINEL_INLINE F32 exp(F32 x) {
     const auto vanishes = x < splat(-104.f);
-    const Exponential parts(hn::IfThenZeroElse(vanishes, at_most(x, splat(89.f))));
-    return hn::IfThenZeroElse(vanishes, scale(parts.fraction + splat(1.f), parts.power));
+    const Exponential parts(hn::IfThenZeroElse(vanishes, MayGrow ? at_most(x, splat(89.f)) : x));
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+    return hn::IfThenZeroElse(vanishes, hn::MulByFloorPow2(parts.fraction + splat(1.f), parts.power.value));
+#else
+    // The last factor takes the result beyond the normal numbers.
+    const F32 last = MayGrow ? hn::IfNegativeThenElse(x, splat(0x1p-30f), splat(2.f)) : splat(0x1p-30f);
+    const F32 unit = parts.power.over(last);
+    return hn::MulAdd(parts.fraction, unit, unit) * hn::IfThenZeroElse(vanishes, last);
+#endif
 }
 
 SPINEL_INLINE F32 expm1(F32 x) {
     const Exponential parts(at_least(at_most(x, splat(89.f)), splat(-30.f)));
-    const F32 half_unit = scale(splat(0.5f), parts.power);
+    const F32 half_unit = parts.power.over(splat(2.f));
     return hn::MulAdd(parts.fraction, half_unit, half_unit - splat(0.5f)) * splat(2.f);
 }
 
 SPINEL_INLINE F32 tanh(F32 x) {
     const Exponential parts(at_most(hn::Abs(x + x), splat(20.f)));
-    const F32 unit = scale(splat(1.f), parts.power), grown = hn::MulAdd(parts.fraction, unit, unit - splat(1.f));
+    const F32 unit = parts.power.over(splat(1.f)), grown = hn::MulAdd(parts.fraction, unit, unit - splat(1.f));
     return hn::CopySignToAbs(grown / (grown + splat(2.f)), x);
 }
 
@@ -66,10 +79,11 @@ SPINEL_INLINE F32 normal_cdf(F32 x) {
     const F32 log2 =
         polynomial(distance, -6.97291795e-9f, 3.13830348e-7f, -5.58642786e-6f, 4.93564467e-5f, -2.03028498e-4f,
                    -1.25973332e-4f, 0.00706630224f, -0.0525030518f, -0.459205556f, -1.15110547f, -1.f);
-    const F32 power = hn::Round(log2);
-    const F32 tail = scale(
-        polynomial(log2 - power, 0.00132647303f, 0.00967151812f, 0.0555073379f, 0.24022242f, 0.693146978f, 1.f), power);
-    return hn::IfThenElse(x > splat(0.f), splat(1.f) - tail, hn::IfThenZeroElse(x < splat(-12.f), tail));
+    const Power power(log2, 1);
+    const F32 tail =
+        polynomial(log2 - power.value, 0.00132647303f, 0.00967151812f, 0.0555073379f, 0.24022242f, 0.693146978f, 1.f)
+        * hn::IfThenZeroElse(x < splat(-12.f), power.over(splat(1.f)));
+    return hn::IfNegativeThenElse(x, tail, splat(1.f) - tail);
 }
 
 // Gives a logarithm its values at and beyond the ends of its domain, which starts at `pole`.
@@ -93,7 +107,7 @@ template <class V, class Function> SPINEL_INLINE V each_lane(V x, V y, Function 
     return hn::LoadU(tag<T>, xs);
 }
 
-SPINEL_INLINE F64 exp(F64 x) {
+template <bool = true> SPINEL_INLINE F64 exp(F64 x) {
     return each_lane(x, x, [](double a, double) { return std::exp(a); });
 }
 SPINEL_INLINE F64 expm1(F64 x) {
@@ -127,8 +141,8 @@ SPINEL_INLINE F32 pow(F32 x, F32 y) {
 }
 
 template <class V> SPINEL_INLINE V logistic(V x) {
-    const V small = exp(hn::Neg(hn::Abs(x))), one = number(x, 1);
-    return hn::IfThenElse(x < number(x, 0), small, one) / (one + small);
+    const V small = exp<false>(x | number(x, -0.)), one = number(x, 1);
+    return hn::IfNegativeThenElse(x, small, one) / (one + small);
 }
 
 } // namespace spinel::cpu::SPINEL_TARGET::math

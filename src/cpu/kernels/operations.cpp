@@ -61,12 +61,13 @@ template <Op Operation, class V> SPINEL_INLINE V compute(V x, V y, V z) {
 }
 
 // An inner operation of Op::input passes its argument on.
-template <Op Outer, Op Inner, int Position, class T>
+template <Op Outer, Op Inner, int Position, Op First, class T>
 void apply(const Values<T> *const *arguments, Dim rows, Dim columns, T *result, Dim stride) {
-    constexpr int taken = std::max(arity(Inner), 1), count = taken + arity(Outer) - 1;
+    constexpr int early = std::max(arity(First), 1), taken = early + std::max(arity(Inner), 1) - 1,
+                  count = taken + arity(Outer) - 1;
     constexpr Dim width = lanes_of<T>;
     // Several vectors at once hide the latency of long formulas.
-    constexpr int together = sizeof(T) == 8 || Outer == Op::pow ? 1 : registers / 8;
+    constexpr int together = sizeof(T) == 8 || Outer == Op::pow ? 1 : 4;
     const T *starts[count];
     Dim row_strides[count], steps[count];
     SPINEL_UNROLL for (int i = 0; i < count; ++i) starts[i] = arguments[i]->data,
@@ -76,10 +77,11 @@ void apply(const Values<T> *const *arguments, Dim rows, Dim columns, T *result, 
         const T *from[count];
         SPINEL_UNROLL for (int i = 0; i < count; ++i) from[i] = starts[i] + row * row_strides[i];
         const auto next = [&](Dim valid) SPINEL_LAMBDA {
-            Vec<T> x[most_arguments + 1]{};
+            Vec<T> x[most_arguments + 2]{};
             SPINEL_UNROLL for (int i = 0; i < count; ++i) x[i] = load(tag<T>, from[i], valid), from[i] += steps[i];
             if constexpr (Outer == Op::add && Inner == Op::multiply) return hn::MulAdd(x[0], x[1], x[2]);
-            if constexpr (Inner != Op::input) x[0] = compute<Inner>(x[0], x[1], x[2]);
+            if constexpr (First != Op::input) x[0] = compute<First>(x[0], x[1], x[2]);
+            if constexpr (Inner != Op::input) x[0] = compute<Inner>(x[0], x[early], x[early + 1]);
             return compute<Outer>(x[Position ? taken : 0], x[Position ? 0 : taken], x[taken + 1]);
         };
         Dim column = 0;
@@ -97,10 +99,10 @@ void apply(const Values<T> *const *arguments, Dim rows, Dim columns, T *result, 
 
 template <class T, int Index> constexpr typename ElementKernels<T>::Operation operation() {
     if constexpr (Index >= int(Op::abs) && Index <= int(Op::select))
-        return apply<Op(Index), Op::input, 0, T>;
+        return apply<Op(Index), Op::input, 0, Op::input, T>;
     else if constexpr (Index >= op_count && sizeof(T) == 4)
         return apply<fusions[Index - op_count].outer, fusions[Index - op_count].inner,
-                     fusions[Index - op_count].position, T>;
+                     fusions[Index - op_count].position, fusions[Index - op_count].first, T>;
     else
         return nullptr;
 }
@@ -129,7 +131,7 @@ void fold_with(const Values<T> &first, const Values<T> &second, Dim rows, Dim co
         T *state = const_cast<T *>(total.data) + at;
         hn::StoreU(fresh ? part : join(hn::LoadU(tag<T>, state), part), tag<T>, state);
     };
-    constexpr int chains = 4;
+    constexpr int chains = 8;
     const Dim x_row = first.row_stride, y_row = second.row_stride, x_step = first.step * width,
               y_step = second.step * width;
     Vec<T> parts[chains];
@@ -137,10 +139,18 @@ void fold_with(const Values<T> &first, const Values<T> &second, Dim rows, Dim co
     const auto along = [&](const T *xs, const T *ys, Dim x_next, Dim y_next, Dim count, Dim valid) SPINEL_LAMBDA {
         for (; count >= chains; count -= chains)
             SPINEL_UNROLL for (Vec<T> &part : parts) part = absorb(part, xs, ys, valid), xs += x_next, ys += y_next;
-        for (; count > 0; --count, xs += x_next, ys += y_next) parts[0] = absorb(parts[0], xs, ys, valid);
+        SPINEL_UNROLL for (int i = 0; i < chains - 1; ++i) {
+            if (i == count) break;
+            parts[i] = absorb(parts[i], xs, ys, valid), xs += x_next, ys += y_next;
+        }
     };
     const auto restart = [&]() SPINEL_LAMBDA { SPINEL_UNROLL for (Vec<T> &part : parts) part = identity; };
-    const auto joined = [&]() SPINEL_LAMBDA { return join(join(parts[0], parts[1]), join(parts[2], parts[3])); };
+    const auto joined = [&]() SPINEL_LAMBDA {
+        const auto four = [&](int i) SPINEL_LAMBDA {
+            return join(join(parts[i], parts[i + 1]), join(parts[i + 2], parts[i + 3]));
+        };
+        return join(four(0), four(4));
+    };
 
     if (total.step) {
         Dim vector = 0;

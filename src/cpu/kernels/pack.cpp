@@ -43,26 +43,82 @@ SPINEL_INLINE void fetch_rows(const Rows &from, Range rows, Dim bytes) {
         for (Dim at = 0; at < bytes; at += 64) __builtin_prefetch(from.bytes(row) + at, 0, 2);
 }
 
-void transpose(const Rows &from, Dim words, void *target, Dim stride) {
-    for (Dim row = 0; row < from.count; row += lanes) {
-        const Dim rows = std::min(lanes, from.count - row);
+// `start` gives the address of each row.
+SPINEL_INLINE void move_square(auto &&start, Dim word, Dim words, Dim rows, uint32_t *to, Dim stride) {
+    U32 square[lanes];
+    SPINEL_UNROLL for (int i = 0; i < lanes; ++i) square[i] =
+        bits_as<uint32_t>(load(tag<uint8_t>, start(i) + 4 * word, 4 * words));
+    transpose_square(square);
+    SPINEL_UNROLL for (int i = 0; i < lanes; ++i) if (i < words)
+        store(square[i], words_tag, to + (word + i) * stride, rows);
+}
 
+void transpose(const Rows &from, Dim words, void *target, Dim stride) {
+    Dim row = 0;
+    // Enough rows at a time to write whole cache lines.
+    for (; lanes < widest_vector && words % lanes == 0 && row + widest_vector <= from.count; row += widest_vector) {
+        const uint8_t *starts[widest_vector];
+        for (Dim i = 0; i < widest_vector; ++i) starts[i] = from.bytes(row + i);
+        for (Dim word = 0; word < words; word += lanes)
+            SPINEL_UNROLL for (int first = 0; first < widest_vector; first += lanes)
+                move_square([&](int i) SPINEL_LAMBDA { return starts[first + i]; }, word, lanes, lanes,
+                            static_cast<uint32_t *>(target) + row + first, stride);
+    }
+    for (; row < from.count; row += lanes) {
+        const Dim rows = std::min(lanes, from.count - row);
         const uint8_t *starts[lanes];
         for (Dim i = 0; i < lanes; ++i) starts[i] = from.bytes(row + std::min(i, rows - 1));
-        const auto one_square = [&](Dim word, Dim valid_words, Dim valid_rows) SPINEL_LAMBDA {
-            U32 square[lanes];
-            SPINEL_UNROLL for (int i = 0; i < lanes; ++i) square[i] =
-                bits_as<uint32_t>(load(tag<uint8_t>, starts[i] + 4 * word, 4 * valid_words));
-            transpose_square(square);
-            uint32_t *to = static_cast<uint32_t *>(target) + word * stride + row;
-            SPINEL_UNROLL for (int i = 0; i < lanes; ++i) if (i < valid_words)
-                store(square[i], words_tag, to + i * stride, valid_rows);
-        };
+        const auto start = [&](int i) SPINEL_LAMBDA { return starts[i]; };
+        uint32_t *to = static_cast<uint32_t *>(target) + row;
         Dim word = 0;
         if (rows == lanes)
-            for (; word + lanes <= words; word += lanes) one_square(word, lanes, lanes);
-        for (; word < words; word += lanes) one_square(word, words - word, rows);
+            for (; word + lanes <= words; word += lanes) move_square(start, word, lanes, lanes, to, stride);
+        for (; word < words; word += lanes) move_square(start, word, words - word, rows, to, stride);
     }
+}
+
+// Finishes a few rows of the target at a time, so that it writes whole cache lines.
+void transpose_out(const float *from, Dim from_stride, Dim rows, Dim words, float *target, Dim stride) {
+    auto *to = reinterpret_cast<uint32_t *>(target);
+    for (Dim word = 0; word < words; word += lanes)
+        for (Dim row = 0; row < rows; row += lanes) {
+            const auto *first = reinterpret_cast<const uint8_t *>(from + row * from_stride);
+            const Dim left = rows - row;
+            if (left >= lanes && words - word >= lanes)
+                move_square([&](Dim i) SPINEL_LAMBDA { return first + 4 * i * from_stride; }, word, lanes, lanes,
+                            to + row, stride);
+            else
+                move_square([&](Dim i) SPINEL_LAMBDA { return first + 4 * std::min(i, left - 1) * from_stride; }, word,
+                            words - word, left, to + row, stride);
+        }
+}
+
+void split_groups(const float *from, Dim members, Dim count, float *to, Dim stride) {
+    Dim at = 0;
+    for (; at + lanes <= count; at += lanes) {
+        F32 rows[4]{};
+        const float *groups = from + at * members;
+        if (members == 2) hn::LoadInterleaved2(tag<float>, groups, rows[0], rows[1]);
+        if (members == 3) hn::LoadInterleaved3(tag<float>, groups, rows[0], rows[1], rows[2]);
+        if (members == 4) hn::LoadInterleaved4(tag<float>, groups, rows[0], rows[1], rows[2], rows[3]);
+        SPINEL_UNROLL for (int i = 0; i < 4; ++i) if (i < members)
+            hn::StoreU(rows[i], tag<float>, to + i * stride + at);
+    }
+    for (; at < count; ++at)
+        for (Dim member = 0; member < members; ++member) to[member * stride + at] = from[at * members + member];
+}
+
+void join_groups(const float *from, Dim stride, Dim members, Dim count, float *to) {
+    Dim at = 0;
+    for (; at + lanes <= count; at += lanes) {
+        const auto row = [&](Dim member) SPINEL_LAMBDA { return hn::LoadU(tag<float>, from + member * stride + at); };
+        float *groups = to + at * members;
+        if (members == 2) hn::StoreInterleaved2(row(0), row(1), tag<float>, groups);
+        if (members == 3) hn::StoreInterleaved3(row(0), row(1), row(2), tag<float>, groups);
+        if (members == 4) hn::StoreInterleaved4(row(0), row(1), row(2), row(3), tag<float>, groups);
+    }
+    for (; at < count; ++at)
+        for (Dim member = 0; member < members; ++member) to[at * members + member] = from[member * stride + at];
 }
 
 // Words made of one code from each of several rows, taking every `Apart`-th row.
@@ -208,7 +264,8 @@ void flip_signs(const Words &from, Dim words, Dim columns, const Words &to) {
 
 } // namespace
 
-const PackKernels pack_kernels{transpose, interleave, decode_words, widen, widen_adjacent, flip_signs};
+const PackKernels pack_kernels{transpose,    transpose_out, split_groups,   join_groups, interleave,
+                               decode_words, widen,         widen_adjacent, flip_signs};
 
 } // namespace spinel::cpu::SPINEL_TARGET
 HWY_AFTER_NAMESPACE();

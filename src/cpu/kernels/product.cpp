@@ -15,6 +15,14 @@ template <class T> struct Floats {
 struct Pairs {
     using Word = int32_t;
     static constexpr int spare = 1;
+#if HWY_TARGET == HWY_AVX2 // neighbouring multiplications are spread better over the processor's pipes
+    SPINEL_INLINE static void multiply_add_two(I32 a, const I32 *b, I32 *sums) {
+        I32 products;
+        asm("vpmaddwd %4, %3, %2\n vpmaddwd %5, %3, %3\n vpaddd %2, %0, %0\n vpaddd %3, %1, %1"
+            : "+x"(sums[0].raw), "+x"(sums[1].raw), "=&x"(products.raw), "+&x"(a.raw)
+            : "x"(b[0].raw), "x"(b[1].raw));
+    }
+#endif
     SPINEL_INLINE static I32 multiply_add(I32 a, I32 b, I32 sum) {
 #if HWY_TARGET == HWY_AVX2 // as one statement, or the compiler forms all the products first and spills
         I32 products;
@@ -118,8 +126,11 @@ void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
                 if (fetches) fetch();
                 SPINEL_UNROLL for (int i = 0; i < Rows; ++i) {
                     const Vec<T> value = splat(rows[i][at]);
-                    SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) sums[i][j] =
-                        Arithmetic::multiply_add(value, columns[j], sums[i][j]);
+                    if constexpr (Vectors == 2 && requires { Arithmetic::multiply_add_two; })
+                        Arithmetic::multiply_add_two(value, columns, sums[i]);
+                    else
+                        SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) sums[i][j] =
+                            Arithmetic::multiply_add(value, columns[j], sums[i][j]);
                 }
                 at += a_depth, b += b_depth;
                 asm("" : "+r"(at), "+r"(b)); // or the compiler keeps a pointer for each load

@@ -23,7 +23,7 @@ SPINEL_INLINE void window_tile(const WindowRow<T> &row, const TapSpan &span, Dim
         sums[i][j] = splat<T>(Operation != Kind::max ? 0 : empty ? row.lowest : -INFINITY);
         if constexpr (Winners) ids[i][j] = splat(empty ? T(0) : T(row.outer[0].id + span.taps[0].id));
     });
-    const Dim shift = span.shift(output), stride = row.source_stride, next = span.step * stride;
+    const Dim shift = span.shift(output), stride = row.source_stride;
     const Dim filter_stride = row.other_stride;
     const T *const filter = one_of(Operation, Kind::filtered, Kind::grouped) ? row.other + channel : nullptr;
     const auto factor = [&](const Tap &outer, const Tap &tap, Dim member, int j) SPINEL_LAMBDA {
@@ -34,7 +34,9 @@ SPINEL_INLINE void window_tile(const WindowRow<T> &row, const TapSpan &span, Dim
             return splat(Operation == Kind::sum ? T(outer.coefficient * tap.coefficient) : T(id));
     };
     const auto take = [&](int i, int j, Vec<T> x, Vec<T> number) SPINEL_LAMBDA {
-        if constexpr (Operation == Kind::max) {
+        if constexpr (Operation == Kind::max && !Winners && HWY_ARCH_X86) { // all ones are a NaN
+            sums[i][j] = at_least(sums[i][j], x) | hn::VecFromMask(tag<T>, hn::IsNaN(x));
+        } else if constexpr (Operation == Kind::max) {
             const auto wins = hn::Or(x > sums[i][j], hn::IsNaN(x));
             sums[i][j] = hn::IfThenElse(wins, x, sums[i][j]);
             if constexpr (Winners) ids[i][j] = hn::IfThenElse(wins, number, ids[i][j]);
@@ -42,13 +44,15 @@ SPINEL_INLINE void window_tile(const WindowRow<T> &row, const TapSpan &span, Dim
             sums[i][j] = hn::MulAdd(x, number, sums[i][j]);
         }
     };
-    // Three taps as far apart as the outputs share their inputs.
+    // Three taps as far apart as the outputs, or half as far, share their inputs.
     const Tap *const begin = span.taps.data(), *const end = begin + span.taps.size(), *singles = begin;
-    constexpr bool shares = Pixels > 1 && one_of(Operation, Kind::sum, Kind::filtered);
-    while (shares && end - singles >= 3 && singles[1].input - singles[0].input == span.step
-           && singles[2].input - singles[1].input == span.step)
-        singles += 3;
-    const auto for_each_tap = [&](const Tap *from, const Tap *to, int step, auto &&visit) SPINEL_LAMBDA {
+    constexpr bool shares = Pixels > 1 && !Winners && one_of(Operation, Kind::sum, Kind::filtered, Kind::max);
+    const Dim gap = shares && end - begin >= 3 ? begin[1].input - begin[0].input : 0;
+    if (shares && (gap == span.step || 2 * gap == span.step))
+        while (end - singles >= 3 && singles[1].input - singles[0].input == gap
+               && singles[2].input - singles[1].input == gap)
+            singles += 3;
+    const auto for_each_tap = [&](const Tap *from, const Tap *to, int step, Dim next, auto &&visit) SPINEL_LAMBDA {
         if (from == to) return;
         for (const Tap &outer : row.outer)
             for (const Tap *tap = from; tap != to; tap += step) {
@@ -63,18 +67,23 @@ SPINEL_INLINE void window_tile(const WindowRow<T> &row, const TapSpan &span, Dim
             }
     };
     if constexpr (shares)
-        for_each_tap(begin, singles, 3,
-                     [&](const Tap &outer, const Tap *tap, Dim, int j, auto &&next_input) SPINEL_LAMBDA {
-                         const Vec<T> numbers[] = {factor(outer, tap[0], 0, j), factor(outer, tap[1], 0, j),
-                                                   factor(outer, tap[2], 0, j)};
-                         SPINEL_UNROLL for (int i = 0; i < Pixels + 2; ++i) {
-                             const Vec<T> x = next_input();
-                             SPINEL_UNROLL for (int t = 0; t < 3; ++t) if (i >= t && i - t < Pixels)
-                                 take(i - t, j, x, numbers[t]);
-                         }
-                     });
+        with_constant<1, 2>(gap == span.step ? 1 : 2, [&](auto apart) SPINEL_LAMBDA {
+            for_each_tap(begin, singles, 3, gap * stride,
+                         [&](const Tap &outer, const Tap *tap, Dim, int j, auto &&next_input) SPINEL_LAMBDA {
+                             const Vec<T> numbers[] = {factor(outer, tap[0], 0, j), factor(outer, tap[1], 0, j),
+                                                       factor(outer, tap[2], 0, j)};
+                             constexpr int inputs = (Pixels - 1) * decltype(apart)::value + 3;
+                             SPINEL_UNROLL for (int i = 0; i < inputs; ++i) {
+                                 const Vec<T> x = next_input();
+                                 SPINEL_UNROLL for (int t = 0; t < 3;
+                                                    ++t) if (i >= t && (i - t) % apart == 0 && i - t < Pixels * apart)
+                                     take((i - t) / apart, j, x, numbers[t]);
+                             }
+                         });
+        });
     for_each_tap(
-        singles, end, 1, [&](const Tap &outer, const Tap *tap, Dim position, int j, auto &&next_input) SPINEL_LAMBDA {
+        singles, end, 1, span.step * stride,
+        [&](const Tap &outer, const Tap *tap, Dim position, int j, auto &&next_input) SPINEL_LAMBDA {
             constexpr int members = Operation == Kind::grouped ? Window::group : 1;
             Vec<T> numbers[members];
             SPINEL_UNROLL for (int member = 0; member < members; ++member) numbers[member] =
