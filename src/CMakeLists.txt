@@ -47,6 +47,10 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     spinel_add_kernels(avx512 HWY_AVX3)
 else()
     spinel_add_kernels(neon HWY_NEON_WITHOUT_AES)
+    foreach(bits 256 512) # NEON is as wide as shorter SVE vectors
+        spinel_add_kernels(sve${bits} HWY_SVE SPINEL_VECTOR_BITS=${bits})
+        target_compile_options(kernels_sve${bits} PRIVATE -msve-vector-bits=${bits})
+    endforeach()
 endif()
 
 # oneTBB is reached through a module beside the library, so that only its users need it.

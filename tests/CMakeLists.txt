@@ -15,9 +15,12 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     list(PREPEND instruction_sets SSE41 AVX2 AVX2_VNNI AVX512_CORE AVX512_CORE_VNNI)
     set(amx_tests "MatmulShape*:MatmulQuantization*:*Gemm*:Convolution*")
     add_subdirectory(amx)
+elseif(CMAKE_CROSSCOMPILING)
+    set(instruction_sets)
+    include(emulated_arm.cmake)
 endif()
 foreach(isa IN LISTS instruction_sets)
     add_test(NAME spinel_${isa} COMMAND spinel_tests --gtest_brief=1)
-    set_tests_properties(spinel_${isa} PROPERTIES TIMEOUT 1500
+    set_tests_properties(spinel_${isa} PROPERTIES TIMEOUT 1500 SKIP_REGULAR_EXPRESSION "the processor lacks AVX"
         ENVIRONMENT "ONEDNN_MAX_CPU_ISA=${isa};OMP_WAIT_POLICY=passive")
 endforeach()

@@ -43,6 +43,15 @@ std::vector<int> arguments_in_order(const Operation &operation, int first) {
     return ids;
 }
 
+// As in oneDNN, such an argument has no descriptor to query.
+bool is_described_by_attributes(int id) {
+    return id & (DNNL_ARG_ATTR_SCALES | DNNL_ARG_ATTR_ZERO_POINTS | DNNL_ARG_ATTR_PRECOMPUTED_REDUCTIONS)
+           || one_of(id, DNNL_ARG_ATTR_DROPOUT_OFFSET, DNNL_ARG_ATTR_ROUNDING_SEED, DNNL_ARG_ATTR_DROPOUT_PROBABILITY,
+                     DNNL_ARG_ATTR_DROPOUT_SEED)
+           || (id >= DNNL_ARG_ATTR_MULTIPLE_POST_OP_BASE
+               && id % DNNL_ARG_ATTR_MULTIPLE_POST_OP_BASE == DNNL_ARG_WEIGHTS);
+}
+
 // The execution argument that a query for a descriptor means, if the query is one.
 std::optional<int> queried_argument(const Operation &operation, int what, int index) {
     const auto pick = [&](int first) {
@@ -54,7 +63,10 @@ std::optional<int> queried_argument(const Operation &operation, int what, int in
         return id;
     };
     switch (what) {
-    case dnnl_query_exec_arg_md: return index;
+    case dnnl_query_exec_arg_md: {
+        const bool is_listed_source = index >= DNNL_ARG_MULTIPLE_SRC && index < DNNL_ARG_ATTR_SCALES;
+        return is_listed_source || !is_described_by_attributes(index) ? index : DNNL_ARG_UNDEF;
+    }
     case dnnl_query_src_md:
         if (!one_of(operation.kind, dnnl_concat, dnnl_sum)) return pick(DNNL_ARG_SRC);
         return index >= 0 && index < DNNL_ARG_MULTIPLE_SRC ? DNNL_ARG_MULTIPLE_SRC + index : DNNL_ARG_UNDEF;

@@ -1,6 +1,7 @@
 #include "cpu/isa.hpp"
 
 #include <sys/auxv.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -22,6 +23,8 @@ SPINEL_DECLARE_KERNELS(sse4)
 SPINEL_DECLARE_KERNELS(avx2)
 SPINEL_DECLARE_KERNELS(avx512)
 SPINEL_DECLARE_KERNELS(neon)
+SPINEL_DECLARE_KERNELS(sve256)
+SPINEL_DECLARE_KERNELS(sve512)
 
 namespace {
 
@@ -90,6 +93,10 @@ Processor detect_processor() {
             && passes_self_check("AMX bf16", avx512::kernels.product.bf16_in_tiles, dnnl_bf16, avx512::kernels.lanes));
     return {isa, avx512::kernels, vnni, amx, bf16 && __builtin_cpu_is("amd"), l1, l2};
 #else
+    const int sve_bytes = getauxval(AT_HWCAP) & HWCAP_SVE ? prctl(PR_SVE_GET_VL) & PR_SVE_VL_LEN_MASK : 0;
+    for (const Kernels *sve : {&sve256::kernels, &sve512::kernels})
+        if (sve_bytes == 4 * sve->lanes && passes_self_check(*sve, neon::kernels))
+            return {dnnl_cpu_isa_default, *sve, true, false, false, l1, l2};
     const bool dot = getauxval(AT_HWCAP) & HWCAP_ASIMDDP
                      && passes_self_check("Arm dot product", neon::kernels.product.bytes, dnnl_s8, neon::kernels.lanes);
     return {dnnl_cpu_isa_default, neon::kernels, dot, false, false, l1, l2};

@@ -164,7 +164,7 @@ Operation convolve(const Request &request, dnnl_primitive_kind_t kind, dnnl_alg_
         geometry.winograd = algorithm != direct && !for_weights && request.engine.kind() == dnnl_cpu
                             && geometry.fits_winograd() && !is_integer(image) && image != dnnl_f64
                             && (algorithm == winograd || (image == dnnl_f32 && winograd_pays(geometry)));
-        operation.describe({{dnnl_query_alg_kind, geometry.winograd || algorithm == winograd ? winograd : direct}});
+        operation.describe({{dnnl_query_alg_kind, geometry.winograd ? winograd : direct}});
     } else {
         for (int axis = 2; axis < src.rank; ++axis) geometry.slides.push_back({src.dims[axis], 1, src.dims[axis]});
     }

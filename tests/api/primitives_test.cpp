@@ -45,6 +45,7 @@ TEST_F(Primitives, MatmulAnswersQueries) {
     EXPECT_EQ(pd.query_md(query::weights_md, 1), row);
     EXPECT_EQ(pd.query_md(query::exec_arg_md, DNNL_ARG_BIAS), row);
     EXPECT_EQ(pd.query_md(query::exec_arg_md, DNNL_ARG_ATTR_MULTIPLE_POST_OP(0) | DNNL_ARG_SRC_1), row);
+    EXPECT_TRUE(pd.query_md(query::exec_arg_md, DNNL_ARG_ATTR_SCALES | DNNL_ARG_SRC).is_zero());
     EXPECT_EQ(dnnl_primitive_desc_query_s32(pd.get(), dnnl_query_num_of_inputs_s32, 0), 4);
     EXPECT_EQ(dnnl_primitive_desc_query_s32(pd.get(), dnnl_query_num_of_outputs_s32, 0), 1);
     EXPECT_EQ(pd.get_primitive_attr().get_post_ops().len(), 1);

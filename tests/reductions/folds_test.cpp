@@ -169,6 +169,18 @@ TEST(Softmax, Forward) {
     });
 }
 
+TEST(Softmax, LongRows) {
+    for_each_case(12, [](Random &random) {
+        const Dims dims = {random.integer(1, 3), random.integer(8000, 40000), random.integer(1, 2)};
+        const Softmax softmax{softmax_accurate, 1};
+        Operands o = random_ends(random, dims, random.pick({f32, f32, Type::bf16}), f32);
+        o.maybe_in_place(random, DNNL_ARG_SRC);
+        o.add_random_attributes(random, {DNNL_ARG_SRC, DNNL_ARG_DST});
+        Execution run(softmax.pd(o), o, random);
+        EXPECT_TRUE(softmax.forward_passes(run));
+    });
+}
+
 TEST(Softmax, Backward) {
     for_each_size(80, 3, [](Random &random, Size size) {
         const Dims dims = random_dims(random, size);

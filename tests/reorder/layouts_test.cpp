@@ -61,6 +61,15 @@ TEST(Reorder, AnyLayouts) {
                   [](Random &random) { EXPECT_TRUE(passes(any_reorder(random, random.extent(1, 8000)), random)); });
 }
 
+TEST(Reorder, ImagesOfFewColours) {
+    for_each_case(80, [](Random &random) {
+        const Dims dims = {random.integer(1, 2), random.integer(2, 5), random.integer(1, 60), random.integer(1, 60)};
+        ReorderProblem p{Desc(dims, random_type(random), Tag::acdb), row_major(dims, random_type(random))};
+        if (random.chance(0.5)) std::swap(p.src, p.dst);
+        EXPECT_TRUE(passes(p, random));
+    });
+}
+
 TEST(Reorder, ScalesZeroPointsAndSum) {
     for_each_case(400, [](Random &random) {
         ReorderProblem p = any_reorder(random, random.extent(1, 8000));

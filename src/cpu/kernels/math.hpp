@@ -16,7 +16,10 @@ template <class V> SPINEL_INLINE V number(V, double value) { return splat(hn::TF
 template <class... Rest> SPINEL_INLINE F32 polynomial(F32 x, float highest, float second, Rest... rest) {
     const F32 square = x * x;
     F32 older = splat(highest), newer = splat(second);
-    ((older = std::exchange(newer, hn::MulAdd(older, square, splat(rest)))), ...);
+    SPINEL_UNROLL for (const float coefficient : {rest...}) {
+        const F32 newest = hn::MulAdd(older, square, splat(coefficient));
+        older = newer, newer = newest;
+    }
     return hn::MulAdd(older, x, newer);
 }
 

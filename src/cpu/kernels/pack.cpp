@@ -96,7 +96,8 @@ void transpose_out(const float *from, Dim from_stride, Dim rows, Dim words, floa
 void split_groups(const float *from, Dim members, Dim count, float *to, Dim stride) {
     Dim at = 0;
     for (; at + lanes <= count; at += lanes) {
-        F32 rows[4]{};
+        const F32 zero = splat(0.f);
+        F32 rows[]{zero, zero, zero, zero};
         const float *groups = from + at * members;
         if (members == 2) hn::LoadInterleaved2(tag<float>, groups, rows[0], rows[1]);
         if (members == 3) hn::LoadInterleaved3(tag<float>, groups, rows[0], rows[1], rows[2]);

@@ -41,7 +41,9 @@ struct Quads {
     using Word = int32_t;
     static constexpr int spare = 0;
     SPINEL_INLINE static I32 multiply_add(I32 a, I32 b, I32 sum) {
-#if HWY_ARCH_ARM_A64
+#if HWY_TARGET_IS_SVE
+        sum = hn::sized(svdot(unsized(sum), unsized(bits_as<int8_t>(a)), unsized(bits_as<int8_t>(b))));
+#elif HWY_ARCH_ARM_A64
         asm(".arch armv8.2-a+dotprod\n sdot %0.4s, %1.16b, %2.16b" : "+w"(sum.raw) : "w"(a.raw), "w"(b.raw));
 #elif HWY_TARGET <= HWY_AVX3
         asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
@@ -143,7 +145,7 @@ void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
                 for (; left > 0; --left) step(at, sharers == 1);
             }
         };
-        constexpr bool may_fetch = Vectors >= std::max(usual_vectors - 1, 2) && !Partial;
+        constexpr bool may_fetch = sizeof(T) == 4 && Vectors >= std::max(usual_vectors - 1, 2) && !Partial;
         const int sharers = !turns || stack.tiles < 2 ? 1 : stack.tiles < turn ? 2 : turn;
         if (may_fetch && product.b_ahead && stack.row == 0 && tile < sharers)
             with_constant<1, 2, turn>(sharers, sweep);
@@ -280,19 +282,20 @@ void narrow_product(const Product<float> &product) {
         product.m % most_rows, [&](auto rows) SPINEL_LAMBDA { narrow_tiles<rows()>(product, tiles * most_rows, 1); });
 }
 
+// The sum of `Count` blocks of four lanes.
+template <int Count, class D> SPINEL_INLINE auto sum_blocks(D, hn::Vec<D> blocks) {
+    if constexpr (constexpr hn::Half<D> half; Count > 1)
+        return sum_blocks<Count / 2>(half, hn::LowerHalf(half, blocks) + hn::UpperHalf(half, blocks));
+    else
+        return blocks;
+}
+
 // The sums of the lanes of four vectors.
 SPINEL_INLINE auto sum_lanes(F32 a, F32 b, F32 c, F32 d) {
     const auto ab = bits_as<double>(hn::InterleaveLower(tag<float>, a, b) + hn::InterleaveUpper(tag<float>, a, b));
     const auto cd = bits_as<double>(hn::InterleaveLower(tag<float>, c, d) + hn::InterleaveUpper(tag<float>, c, d));
-    const auto halve = [](auto self, auto blocks) SPINEL_LAMBDA {
-        const hn::DFromV<decltype(blocks)> d;
-        if constexpr (hn::MaxLanes(d) == 4)
-            return blocks;
-        else
-            return self(self, hn::LowerHalf(blocks) + hn::UpperHalf(hn::Half<decltype(d)>(), blocks));
-    };
-    return halve(halve, bits_as<float>(hn::InterleaveLower(tag<double>, ab, cd))
-                            + bits_as<float>(hn::InterleaveUpper(tag<double>, ab, cd)));
+    return sum_blocks<lanes / 4>(tag<float>, bits_as<float>(hn::InterleaveLower(tag<double>, ab, cd))
+                                                 + bits_as<float>(hn::InterleaveUpper(tag<double>, ab, cd)));
 }
 
 constexpr int dot_columns = 4, dot_rows = registers == 32 ? 6 : 3;

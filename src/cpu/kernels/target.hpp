@@ -9,6 +9,9 @@
 #include <cstring>
 
 #include "cpu/kernels/kernels.hpp"
+#if HWY_TARGET_IS_SVE
+#include "cpu/kernels/sized_sve.hpp"
+#endif
 
 #define SPINEL_INLINE [[gnu::always_inline]] inline
 #define SPINEL_LAMBDA __attribute__((always_inline)) HWY_ATTR
@@ -21,7 +24,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace spinel::cpu::SPINEL_TARGET {
 
+#if !HWY_TARGET_IS_SVE
 namespace hn = hwy::HWY_NAMESPACE;
+#endif
 
 template <class T> constexpr hn::ScalableTag<T> tag{};
 template <class T> using Vec = hn::Vec<hn::ScalableTag<T>>;
