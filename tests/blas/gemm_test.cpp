@@ -91,6 +91,23 @@ TEST(IntegerGemm, SaturatesAtTheEndsOfS32) {
     });
 }
 
+TEST(IntegerGemm, IsExactAtTheLimitsOfSevenBits) {
+    for_each_case(120, [](Random &random) {
+        GemmProblem p = random_gemm(random, Type::u8, random_shape(random, ShapeClass::small));
+        p.alpha = 1, p.beta = 0, p.bo = 0;
+        GemmRun run(p, random);
+        const auto [a, b] =
+            random.pick({std::pair(255, 64), std::pair(255, -64), std::pair(127, -128), std::pair(127, 127)});
+        run.a.fill(random, [&] { return a; });
+        run.b.fill(random, [&] { return b; });
+        // One larger value takes a pair of products beyond 16 bits.
+        Tensor &narrow = a == 127 ? run.a : run.b;
+        if (narrow.size() > 0 && random.chance(0.7))
+            narrow.set(random.integer(0, narrow.size() - 1), a == 127 ? 255 : b + b / 64);
+        EXPECT_TRUE(run.passes());
+    });
+}
+
 TEST(IntegerGemm, RoundsTiesToEven) {
     const uint8_t a = 1;
     const int8_t b[] = {1, 3, 5, -1, -3, -5};

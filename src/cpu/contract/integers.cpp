@@ -14,7 +14,7 @@ bool is_signed(DataType type) { return traits(type).lowest < 0; }
 int32_t wrapped(int64_t value) { return int32_t(uint32_t(value)); }
 
 // Byte instructions take one type on each side, so others move by 128, along with their zero points. Without them, both
-// sides widen to 16 bits, where no sum of two products saturates.
+// sides widen to 16 bits, where no sum of two products saturates, unless the values of a side turn out to need 7 bits.
 class Integers final : public Strategy {
 public:
     Integers(const Contract &step, Dim segment_length)
@@ -43,6 +43,7 @@ public:
         // Where the only term is the same in all rows, the sums start from it.
         one_pass_ = sums_type == dnnl_s32 && !segment && !b_shift_ && !step.b.zero_point
                     && (!step.a.zero_point || row_axis(step.a.zero_point).is(0));
+        seeks_small_ = !bytes_ && kernels().product.small_bytes && one_pass_ && a_type_ == dnnl_u8 && b.type != dnnl_u8;
         finishes = one_pass_ && block_depth >= step.k;
         const Operand &known = step.a.group_sums;
         uses_known_sums_ =
@@ -54,7 +55,13 @@ public:
         const Range n = block.n, k = block.k;
         const Dim length = segment ? segment : k.size(), segments = ceil_div(k.size(), length),
                   stride = round_up(n.size(), widest_vector);
-        const Panels<const int32_t> b = right_side(block).as<const int32_t>();
+        const Words b_bytes = right_bytes(block);
+        const bool small_b =
+            seeks_small_ && kernels().pack.lie_within(b_bytes, ceil_div(k.size(), 4), n.size(), -64, 64);
+        const bool widens = !bytes_ && (!small_b || block.a.zero_point);
+        const Panels<const int32_t> b =
+            (widens ? widened(b_bytes, block.b.values.type == dnnl_u8 ? dnnl_u8 : dnnl_s8, block) : b_bytes)
+                .as<const int32_t>();
         const auto part = [&](Dim index) { return Range{0, k.size()}.slice(index * length, length); };
         const auto multiply_part = [&](Dim index, Dim rows, Array<uint32_t> a, Dim columns, Panels<const int32_t> right,
                                        void *c, Dim c_row, bool accumulate) {
@@ -86,19 +93,23 @@ public:
             const int64_t zero = *zero_points(block.a.zero_point, a_shift_, {0, 1}, k, 1, block.frame);
             for (Dim i = 0; i < n.size(); ++i) b_sums[i] = wrapped(-zero * b_sums[i]);
         }
-        const Scattered scattered =
-            one_pass_ && bytes_ && !a_shift_ ? Scattered(block.a.values, a_type_, k, block.frame) : Scattered();
+        const Scattered scattered = one_pass_ && (bytes_ || small_b) && !a_shift_
+                                        ? Scattered(block.a.values, a_type_, k, block.frame)
+                                        : Scattered();
         block.for_each_strip([&](Range rows, const Sums &sums, Frame &frame) {
             if (one_pass_) {
                 Product<int32_t> product =
-                    sums.product<int32_t>(rows.size(), n.size(), ceil_div(k.size(), 4) * expansion_, b);
-                scattered ? scattered.describe(product, rows, frame)
-                          : left_side(block.a.values, rows, k, frame).describe(product);
+                    sums.product<int32_t>(rows.size(), n.size(), ceil_div(k.size(), 4), b_bytes.as<const int32_t>());
                 product.start = b_sums, product.b_ahead = b_ahead_;
+                const Array<uint32_t> a = scattered ? Array<uint32_t>{} : left_bytes(block.a.values, rows, k, frame);
+                scattered ? scattered.describe(product, rows, frame) : a.describe(product);
+                if (small_b || (seeks_small_ && kernels().pack.lie_within(as_words(a), product.m, product.k, 0, 127)))
+                    return kernels().product.small_bytes(product);
+                if (!bytes_) widened(a, rows.size(), k.size(), frame).describe(product), product.b = b, product.k *= 2;
                 return run(product);
             }
             const Dim height = rows.size(), a_stride = round_up(height, widest_vector);
-            const Array<uint32_t> a = left_side(block.a.values, rows, k, frame);
+            const Array<uint32_t> a = widened(left_bytes(block.a.values, rows, k, frame), height, k.size(), frame);
 
             const int32_t *a_zeros = zero_points(block.a.zero_point, a_shift_, rows, k, segments, frame);
             const float *a_scales = by_segment<float>(block.a.scale, rows, k, segment, frame);
@@ -144,28 +155,32 @@ private:
         (in_tiles_ && std::min(product.m, product.n) > 1 ? kernels().product.bytes_in_tiles : product_)(product);
     }
 
-    Words right_side(const ProductBlock &block) const {
-        const PackKernels &pack = kernels().pack;
-        const Dim columns = block.n.size();
-        DataType type = block.b.values.type;
-        Dim words = ceil_div(block.k.size(), per_word(type));
-        Words b =
+    static Words as_words(Array<uint32_t> rows) { return {rows.data, rows.stride, kernels().lanes}; }
+
+    // To elements of twice the size.
+    static Words widened(Words b, DataType type, const ProductBlock &block) {
+        const Dim words = ceil_div(block.k.size(), per_word(type));
+        const Words wider = new_panels(block.n.size(), 2 * words, block.frame);
+        kernels().pack.widen(type, b, words, block.n.size(), wider);
+        return wider;
+    }
+
+    Words right_bytes(const ProductBlock &block) const {
+        const DataType type = block.b.values.type;
+        const Words b =
             panels_of_words(block.b.values, block.n, block.k, borrows_ || !bytes_ || type != dnnl_s8, block.frame);
-        while (bits_of(type) < 8 * expansion_) {
-            const Words wider = new_panels(columns, 2 * words, block.frame);
-            pack.widen(type, std::exchange(b, wider), words, columns, wider);
-            words *= 2, type = bits_of(type) == 4 ? dnnl_s8 : dnnl_f16; // stands for s16
-        }
-        if (b_shift_) {
-            const Words shifted = new_panels(columns, words, block.frame);
-            pack.flip_signs(std::exchange(b, shifted), words, columns, shifted);
-        }
-        return b;
+        if (bits_of(type) == 4) return widened(b, type, block);
+        if (!b_shift_) return b;
+        const Dim words = ceil_div(block.k.size(), 4);
+        const Words shifted = new_panels(block.n.size(), words, block.frame);
+        kernels().pack.flip_signs(b, words, block.n.size(), shifted);
+        return shifted;
     }
 
     Array<uint32_t> widened(Array<uint32_t> bytes, Dim rows, Dim depth, Frame &frame) const {
         if (bytes_) return bytes;
-        const Array<uint32_t> wide{frame.take<uint32_t>(2 * rows * bytes.stride), 2 * bytes.stride};
+        const Dim stride = 2 * round_up(ceil_div(depth, 4), widest_vector) + widest_vector;
+        const Array<uint32_t> wide{frame.take<uint32_t>(rows * stride), stride};
         for (Dim row = 0; row < rows; ++row)
             kernels().pack.widen_adjacent(a_type_, bytes.data + row * bytes.stride, ceil_div(depth, 4),
                                           wide.data + row * wide.stride);
@@ -173,11 +188,12 @@ private:
     }
 
     // Its padding is zero, even after the shift.
-    Array<uint32_t> left_side(const View &values, Range rows, Range k, Frame &frame) const {
-        const Array<uint32_t> a = rows_of_words(values, a_type_, rows, k, bytes_ && !a_shift_, frame, a_shift_);
-        const Words in_place{a.data, a.stride, kernels().lanes};
-        if (a_shift_) kernels().pack.flip_signs(in_place, rows.size(), ceil_div(k.size(), 4), in_place);
-        return widened(a, rows.size(), k.size(), frame);
+    Array<uint32_t> left_bytes(const View &values, Range rows, Range k, Frame &frame) const {
+        const bool may_borrow =
+            bytes_ ? !a_shift_ : k.size() % (4 * kernels().lanes) == 0; // widening reads whole vectors
+        const Array<uint32_t> a = rows_of_words(values, a_type_, rows, k, may_borrow, frame, a_shift_);
+        if (a_shift_) kernels().pack.flip_signs(as_words(a), rows.size(), ceil_div(k.size(), 4), as_words(a));
+        return a;
     }
 
     Array<uint32_t> row_of_ones(Dim depth, Frame &frame) const {
@@ -205,7 +221,7 @@ private:
     int a_shift_, b_shift_;
     Dim expansion_; // words for every four elements
     Dim b_ahead_;
-    bool in_tiles_, borrows_, one_pass_, uses_known_sums_;
+    bool in_tiles_, borrows_, one_pass_, seeks_small_, uses_known_sums_;
 };
 
 } // namespace

@@ -169,6 +169,8 @@ struct PackKernels {
     void (*widen)(DataType type, const Words &from, Dim words, Dim columns, const Words &to);
     // The same widening of s8 or u8 for adjacent words, padded to whole vectors.
     void (*widen_adjacent)(DataType type, const uint32_t *from, Dim words, uint32_t *to);
+    // Whether all bytes, as s8, lie within these bounds.
+    bool (*lie_within)(const Words &from, Dim words, Dim columns, int8_t low, int8_t high);
     // Adds 128 to each byte.
     void (*flip_signs)(const Words &from, Dim words, Dim columns, const Words &to);
 };
@@ -194,6 +196,7 @@ struct ProductKernels {
     // These need instructions that the caller checks for, and are null where there are none.
     void (*bytes)(const Product<int32_t> &); // `left_bytes` by s8
     DataType left_bytes;
+    void (*small_bytes)(const Product<int32_t> &); // u8 by s8, where every sum of two products fits 16 bits
     void (*bf16)(const Product<float> &);
     // The same on AMX, for one product with b padded to whole vectors.
     void (*bytes_in_tiles)(const Product<int32_t> &);

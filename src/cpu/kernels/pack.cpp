@@ -259,6 +259,18 @@ void widen_adjacent(DataType type, const uint32_t *from, Dim words, uint32_t *to
     });
 }
 
+bool lie_within(const Words &from, Dim words, Dim columns, int8_t low, int8_t high) {
+    for (Dim panel = 0; panel * lanes < columns; ++panel) {
+        Vec<int8_t> least = splat(low), greatest = splat(high);
+        for (Dim word = 0; word < words; ++word) {
+            const auto bytes = bits_as<int8_t>(hn::LoadU(words_tag, from.at(word, panel)));
+            least = hn::Min(least, bytes), greatest = hn::Max(greatest, bytes);
+        }
+        if (!hn::AllFalse(tag<int8_t>, hn::Or(least<splat(low), greatest> splat(high)))) return false;
+    }
+    return true;
+}
+
 void flip_signs(const Words &from, Dim words, Dim columns, const Words &to) {
     for_each_word<1>(from, words, columns, to, [](U32 word, auto) SPINEL_LAMBDA { return word ^ splat(0x80808080U); });
 }
@@ -266,7 +278,7 @@ void flip_signs(const Words &from, Dim words, Dim columns, const Words &to) {
 } // namespace
 
 const PackKernels pack_kernels{transpose,    transpose_out, split_groups,   join_groups, interleave,
-                               decode_words, widen,         widen_adjacent, flip_signs};
+                               decode_words, widen,         widen_adjacent, lie_within,  flip_signs};
 
 } // namespace spinel::cpu::SPINEL_TARGET
 HWY_AFTER_NAMESPACE();

@@ -34,6 +34,21 @@ struct Pairs {
     }
 };
 
+#if HWY_TARGET == HWY_AVX2
+// Adds pairs of products in 16 bits, which the caller has checked that they fit.
+struct SmallQuads {
+    using Word = int32_t;
+    static constexpr int spare = 2;
+    SPINEL_INLINE static I32 multiply_add(I32 a, I32 b, I32 sum) {
+        I32 products;
+        asm("vpmaddubsw %3, %2, %1\n vpmaddwd %4, %1, %1\n vpaddd %1, %0, %0"
+            : "+x"(sum.raw), "=&x"(products.raw)
+            : "x"(a.raw), "x"(b.raw), "x"(splat<int16_t>(1).raw));
+        return sum;
+    }
+};
+#endif
+
 #define SPINEL_HAS_QUADS (HWY_ARCH_ARM_A64 || HWY_TARGET <= HWY_AVX2)
 #if SPINEL_HAS_QUADS
 // VNNI or Arm's dot product, which the caller checks for. Highway has no target that adds just those.
@@ -113,7 +128,8 @@ void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
             each([&](int i, int j)
                      SPINEL_LAMBDA { sums[i][j] = hn::LoadU(tag<T>, product.start + column + j * width); });
         constexpr bool turns =
-            Rows + (registers == 16 ? 2 : 0) >= rows_for<Arithmetic>(Vectors) && Vectors <= usual_vectors && !Partial;
+            Rows + (registers == 16 && std::is_same_v<T, float> ? 2 : 0) >= rows_for<Arithmetic>(Vectors)
+            && Vectors <= usual_vectors && !Partial;
         // The first tiles of a stack take turns to fetch the words ahead, at a pace that memory can keep.
         const auto sweep = [&](auto sharers) SPINEL_LAMBDA {
             const Dim ahead = product.b_ahead + tile * b_depth;
@@ -363,16 +379,15 @@ void dot(const Product<float> &product, DataType type) {
 } // namespace
 
 constexpr ProductKernels product_kernels = [] {
-    ProductKernels table{outer<Floats<float>>,
-                         outer<Floats<double>>,
-                         outer<Pairs>,
-                         nullptr,
-                         HWY_ARCH_X86 ? dnnl_u8 : dnnl_s8,
-                         nullptr,
-                         nullptr,
-                         nullptr,
-                         dot,
-                         narrow_product};
+    ProductKernels table{};
+    table.f32 = outer<Floats<float>>, table.f64 = outer<Floats<double>>, table.dot = dot, table.narrow = narrow_product;
+    table.left_bytes = HWY_ARCH_X86 ? dnnl_u8 : dnnl_s8;
+#if !HWY_TARGET_IS_SVE // which always has products of bytes
+    table.s16 = outer<Pairs>;
+#endif
+#if HWY_TARGET == HWY_AVX2
+    table.small_bytes = outer<SmallQuads>;
+#endif
 #if SPINEL_HAS_QUADS
     table.bytes = outer<Quads>;
 #endif
