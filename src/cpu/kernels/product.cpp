@@ -106,12 +106,13 @@ void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
               last = stack.last;
     const auto columns_of = [&](int vector)
                                 SPINEL_LAMBDA { return Partial && vector == Vectors - 1 ? partial<T>(last) : width; };
+    constexpr bool turns = Rows + (registers == 16 && std::is_same_v<T, float> ? 2 : 0) >= rows_for<Arithmetic>(Vectors)
+                           && Vectors <= usual_vectors && !Partial;
     const Run whole{0, product.k};
     const std::span<const Run> runs = product.a_rows ? product.a_runs : std::span(&whole, 1);
     const auto one_tile = [&](const T *a, Dim row, const T *b, Dim column, T *c, Dim tile) SPINEL_LAMBDA {
         Vec<T> sums[Rows][Vectors];
         const T *rows[Rows];
-        const Dim c_row = product.c_row;
         const auto each = [&](auto &&visit) SPINEL_LAMBDA {
             SPINEL_UNROLL for (int i = 0; i < Rows; ++i) SPINEL_UNROLL for (int j = 0; j < Vectors; ++j) visit(i, j);
         };
@@ -119,17 +120,14 @@ void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
             SPINEL_UNROLL for (int i = 0; i < Rows; ++i) rows[i] = a + product.a_rows[row + i];
         else
             SPINEL_UNROLL for (int i = 0; i < Rows; ++i) rows[i] = a + (row + i) * product.a_row;
-        if (product.cold_c)
-            each([&](int i, int j) SPINEL_LAMBDA {
-                if (j * width % line_values<T> == 0) __builtin_prefetch(c + i * c_row + j * width, 1);
-            });
+        if (const T *line = c; product.cold_c)
+            SPINEL_UNROLL for (int i = 0; i < Rows; ++i, line = in_register(line + product.c_row))
+                SPINEL_UNROLL for (Dim at = 0; at < Vectors * width; at += line_values<T>)
+                    __builtin_prefetch(line + at, 1);
         each([&](int i, int j) SPINEL_LAMBDA { sums[i][j] = splat<T>(0); });
         if (std::is_integral_v<T> && product.start)
             each([&](int i, int j)
                      SPINEL_LAMBDA { sums[i][j] = hn::LoadU(tag<T>, product.start + column + j * width); });
-        constexpr bool turns =
-            Rows + (registers == 16 && std::is_same_v<T, float> ? 2 : 0) >= rows_for<Arithmetic>(Vectors)
-            && Vectors <= usual_vectors && !Partial;
         // The first tiles of a stack take turns to fetch the words ahead, at a pace that memory can keep.
         const auto sweep = [&](auto sharers) SPINEL_LAMBDA {
             const Dim ahead = product.b_ahead + tile * b_depth;
@@ -158,7 +156,7 @@ void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
                 if constexpr (turns)
                     for (; left >= turn; left -= turn)
                         unrolled<turn>([&](auto i) SPINEL_LAMBDA { step(at, sharers && (i() & (sharers - 1)) == 0); });
-                for (; left > 0; --left) step(at, sharers == 1);
+                _Pragma("GCC unroll 1") for (; left > 0; --left) step(at, sharers == 1);
             }
         };
         constexpr bool may_fetch = sizeof(T) == 4 && Vectors >= std::max(usual_vectors - 1, 2) && !Partial;
@@ -167,6 +165,7 @@ void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
             with_constant<1, 2, turn>(sharers, sweep);
         else
             sweep(std::integral_constant<int, 0>());
+        const Dim c_row = in_register(&product)->c_row; // or addresses are derived early, and wait on the stack
         const auto finish = [&]<class U>(const Finish<U> &how, Vec<U>(&values)[Rows][Vectors]) SPINEL_LAMBDA {
             finish_sums(how, column, reinterpret_cast<U *>(c), [&](auto &&visit) SPINEL_LAMBDA {
                 each([&](int i, int j)
@@ -183,11 +182,13 @@ void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
     };
 
     for (Dim item = 0; item < stack.items; ++item)
-        for (Dim panel = 0; panel < (Partial ? 1 : stack.across * Vectors); panel += Vectors)
-            for (Dim tile = 0, row = stack.row; tile < stack.tiles; ++tile, row += Rows)
-                one_tile(stack.a + item * product.a_batch, row, stack.b + item * product.b_batch + panel * b_panel,
-                         stack.column + panel * width,
-                         stack.c + item * product.c_batch + row * product.c_row + panel * width, tile);
+        for (Dim panel = 0; panel < (Partial ? 1 : stack.across * Vectors); panel += Vectors) {
+            const T *const a = stack.a + item * product.a_batch, *const b =
+                                                                     stack.b + item * product.b_batch + panel * b_panel;
+            T *c = stack.c + item * product.c_batch + stack.row * product.c_row + panel * width;
+            for (Dim tile = 0, row = stack.row; tile < stack.tiles; ++tile, row += Rows, c += Rows * product.c_row)
+                one_tile(a, row, b, stack.column + panel * width, c, tile);
+        }
 }
 
 // Indexed by whether the last vector is partial, then by vectors and rows, each less one.
