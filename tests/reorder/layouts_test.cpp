@@ -64,7 +64,8 @@ TEST(Reorder, AnyLayouts) {
 TEST(Reorder, ImagesOfFewColours) {
     for_each_case(80, [](Random &random) {
         const Dims dims = {random.integer(1, 2), random.integer(2, 5), random.integer(1, 60), random.integer(1, 60)};
-        ReorderProblem p{Desc(dims, random_type(random), Tag::acdb), row_major(dims, random_type(random))};
+        const Type pixels = random.pick({f32, bf16, f16, u8}), planes = random.pick({f32, bf16, s8});
+        ReorderProblem p{Desc(dims, pixels, Tag::acdb), row_major(dims, planes)};
         if (random.chance(0.5)) std::swap(p.src, p.dst);
         EXPECT_TRUE(passes(p, random));
     });
