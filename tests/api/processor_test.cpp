@@ -7,19 +7,21 @@
 namespace spinel::test::api {
 namespace {
 
+#ifdef __x86_64__
 /// Skips a run that is limited to an instruction set which the processor lacks, since another run has its kernels.
 struct RepeatedRun : testing::Environment {
     void SetUp() override {
-        const std::map<std::string, dnnl_cpu_isa_t> levels{{"AVX2", dnnl_cpu_isa_avx2},
-                                                           {"AVX2_VNNI", dnnl_cpu_isa_avx2_vnni},
-                                                           {"AVX512_CORE", dnnl_cpu_isa_avx512_core},
-                                                           {"AVX512_CORE_VNNI", dnnl_cpu_isa_avx512_core_vnni}};
+        // Asking the library would fix its instruction set before the tests that set it.
+        const std::map<std::string, bool> present{{"AVX2", __builtin_cpu_supports("avx2")},
+                                                  {"AVX2_VNNI", __builtin_cpu_supports("avxvnni")},
+                                                  {"AVX512_CORE", __builtin_cpu_supports("avx512bw")},
+                                                  {"AVX512_CORE_VNNI", __builtin_cpu_supports("avx512vnni")}};
         const char *limit = std::getenv("ONEDNN_MAX_CPU_ISA");
-        if (limit && levels.contains(limit) && dnnl_get_effective_cpu_isa() != levels.at(limit))
-            GTEST_SKIP() << "the processor lacks " << limit;
+        if (limit && present.contains(limit) && !present.at(limit)) GTEST_SKIP() << "the processor lacks " << limit;
     }
 };
 const testing::Environment *const repeated_run = testing::AddGlobalTestEnvironment(new RepeatedRun);
+#endif
 
 TEST(Kernels, SuitTheProcessor) {
 #ifdef __x86_64__
