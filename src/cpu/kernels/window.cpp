@@ -48,7 +48,7 @@ SPINEL_INLINE void window_tile(const WindowRow<T> &row, const TapSpan &span, Dim
     const Tap *const begin = span.taps.data(), *const end = begin + span.taps.size(), *singles = begin;
     constexpr bool shares = Pixels > 1 && !Winners && one_of(Operation, Kind::sum, Kind::filtered, Kind::max);
     const Dim gap = shares && end - begin >= 3 ? begin[1].input - begin[0].input : 0;
-    if (shares && (gap == span.step || 2 * gap == span.step))
+    if (shares && one_of(span.step, gap, 2 * gap))
         while (end - singles >= 3 && singles[1].input - singles[0].input == gap
                && singles[2].input - singles[1].input == gap)
             singles += 3;
