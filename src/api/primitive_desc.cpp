@@ -45,6 +45,7 @@ std::vector<int> arguments_in_order(const Operation &operation, int first) {
 
 // As in oneDNN, such an argument has no descriptor to query.
 bool is_described_by_attributes(int id) {
+    if (id >= DNNL_ARG_MULTIPLE_SRC && id < DNNL_ARG_ATTR_SCALES) return false; // a source's number may have any bits
     return id & (DNNL_ARG_ATTR_SCALES | DNNL_ARG_ATTR_ZERO_POINTS | DNNL_ARG_ATTR_PRECOMPUTED_REDUCTIONS)
            || one_of(id, DNNL_ARG_ATTR_DROPOUT_OFFSET, DNNL_ARG_ATTR_ROUNDING_SEED, DNNL_ARG_ATTR_DROPOUT_PROBABILITY,
                      DNNL_ARG_ATTR_DROPOUT_SEED)
@@ -63,10 +64,7 @@ std::optional<int> queried_argument(const Operation &operation, int what, int in
         return id;
     };
     switch (what) {
-    case dnnl_query_exec_arg_md: {
-        const bool is_listed_source = index >= DNNL_ARG_MULTIPLE_SRC && index < DNNL_ARG_ATTR_SCALES;
-        return is_listed_source || !is_described_by_attributes(index) ? index : DNNL_ARG_UNDEF;
-    }
+    case dnnl_query_exec_arg_md: return is_described_by_attributes(index) ? DNNL_ARG_UNDEF : index;
     case dnnl_query_src_md:
         if (!one_of(operation.kind, dnnl_concat, dnnl_sum)) return pick(DNNL_ARG_SRC);
         return index >= 0 && index < DNNL_ARG_MULTIPLE_SRC ? DNNL_ARG_MULTIPLE_SRC + index : DNNL_ARG_UNDEF;

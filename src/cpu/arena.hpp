@@ -8,6 +8,12 @@
 
 namespace spinel::cpu {
 
+// A stride for rows of this many 32-bit words: an odd number of cache lines, so that they spread over the cache's sets.
+inline Dim spread_stride(Dim words) {
+    constexpr Dim line_words = 16;
+    return round_up(words, line_words) | line_words;
+}
+
 struct Release {
     size_t lent_bytes = 0;
     void operator()(std::byte *buffer) const;

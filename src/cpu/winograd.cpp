@@ -7,9 +7,6 @@
 namespace spinel::cpu {
 namespace {
 
-// An odd number of cache lines, so that the planes spread over the cache's sets.
-Dim plane_stride(Dim values) { return round_up(values, widest_vector) | widest_vector; }
-
 class Tiles final : public Routine {
 public:
     explicit Tiles(Winograd step)
@@ -20,7 +17,7 @@ public:
           down_(ceil_div(step_.output[0], winograd_tile)),
           tiles_(step_.batch * down_ * across_),
           panels_(ceil_div(step_.out_channels, lanes_)),
-          filter_plane_(plane_stride(panels_ * lanes_ * step_.in_channels)) {
+          filter_plane_(spread_stride(panels_ * lanes_ * step_.in_channels)) {
         // A block stays in the second-level cache if the filter does. If not, it is large enough to repay reading that.
         const Dim filter_bytes = winograd_planes * filter_plane_ * Dim(sizeof(float));
         block_ = filter_bytes < processor().l2_bytes * 3 / 4 ? 12 : filter_bytes < 4 * processor().l2_bytes ? 24 : 66;
@@ -115,11 +112,11 @@ private:
 
     void compute(void *const *buffers, const float *filter, Range tiles, Range channels) const {
         const Dim depth = step_.in_channels, patch_stride = round_up(depth, widest_vector),
-                  patch_plane = plane_stride(tiles.size() * patch_stride);
+                  patch_plane = spread_stride(tiles.size() * patch_stride);
         Frame frame;
         auto *patches = frame.take<float>(winograd_planes * patch_plane);
         transform_patches(buffers, tiles, patches, patch_stride, patch_plane);
-        const Dim stride = round_up(channels.size(), widest_vector), plane = plane_stride(tiles.size() * stride);
+        const Dim stride = round_up(channels.size(), widest_vector), plane = spread_stride(tiles.size() * stride);
         auto *sums = frame.take<float>(winograd_planes * plane);
         Product<float> product{tiles.size(),
                                round_up(channels.size(), lanes_),

@@ -179,7 +179,7 @@ private:
 
     Array<uint32_t> widened(Array<uint32_t> bytes, Dim rows, Dim depth, Frame &frame) const {
         if (bytes_) return bytes;
-        const Dim stride = 2 * round_up(ceil_div(depth, 4), widest_vector) + widest_vector;
+        const Dim stride = spread_stride(2 * round_up(ceil_div(depth, 4), widest_vector));
         const Array<uint32_t> wide{frame.take<uint32_t>(rows * stride), stride};
         for (Dim row = 0; row < rows; ++row)
             kernels().pack.widen_adjacent(a_type_, bytes.data + row * bytes.stride, ceil_div(depth, 4),

@@ -7,11 +7,6 @@
 namespace spinel::cpu {
 namespace {
 
-constexpr Dim line_words = 16;
-
-// An odd number of cache lines, so that rows spread over the cache's sets.
-Dim spread_stride(Dim words) { return round_up(words, line_words) | line_words; }
-
 // Each of these packs what it can of a block, from the start of `k`, and returns the number of words done.
 struct Packer {
     const View &from;
