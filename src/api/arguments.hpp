@@ -6,7 +6,7 @@
 #include <bit>
 
 #include "api/guard.hpp"
-#include "core/memory_desc.hpp"
+#include "core/engine.hpp"
 #include "core/names.hpp"
 
 namespace spinel::api {
@@ -34,10 +34,19 @@ inline void check_buffer_index(int index) {
     require(index == 0, "the buffer index is ", index, "; expected 0 for a dense tensor");
 }
 
+template <class T> std::span<T> listed(int count, T *items, const char *name) {
+    return count > 0 ? std::span(not_null(items, name), count) : std::span<T>();
+}
+
 // Gives the caller a new object to own.
 template <class T, class Source> void hand_over(T **result, const char *name, Source &&source) {
     not_null(result, name);
     *result = new T(std::forward<Source>(source));
+}
+
+inline void hand_over_engine(dnnl_engine_t *result, const EnginePtr &engine) {
+    deref(result, "engine") = engine.get();
+    engine->user_reference = engine;
 }
 
 template <class T> dnnl_status_t destroy(T *object) {

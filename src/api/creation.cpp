@@ -9,10 +9,12 @@ dnnl_status_t create(const char *function, dnnl_primitive_desc_t *pd, Engine *en
         require(one_of(pass.given, pass.first, pass.second), "the propagation kind is ", pass.given, "; expected ",
                 dnnl_prop_kind2str(pass.first), " or ", dnnl_prop_kind2str(pass.second));
         std::optional<Attributes> defaults;
-        const ops::Request request{*engine, attributes ? *attributes : defaults.emplace(), dnnl_prop_kind_t(pass.given),
+        Engine &owner = dst_engine && !engine->device ? *dst_engine : *engine; // a GPU runs reorders to and from it
+        const ops::Request request{owner, attributes ? *attributes : defaults.emplace(), dnnl_prop_kind_t(pass.given),
                                    pass.hint ? &pass.hint->shared->operation : nullptr};
-        const auto shared = std::make_shared<PrimitiveDesc>(make(request), engine->shared_from_this());
-        if (dst_engine) shared->dst_engine = dst_engine->shared_from_this();
+        const auto shared = std::make_shared<PrimitiveDesc>(make(request), owner.shared_from_this());
+        if (dst_engine)
+            shared->src_engine = engine->shared_from_this(), shared->dst_engine = dst_engine->shared_from_this();
         hand_over(pd, "pd", dnnl_primitive_desc{shared});
     });
 }

@@ -5,21 +5,25 @@
 #include <oneapi/dnnl/dnnl_threadpool.h>
 
 #include "api/arguments.hpp"
+#include "runtimes/cuda/device.hpp"
 
 using namespace spinel;
 using namespace spinel::api;
 
-size_t dnnl_engine_get_count(dnnl_engine_kind_t kind) { return raw(kind) == dnnl_cpu ? 1 : 0; }
+size_t dnnl_engine_get_count(dnnl_engine_kind_t kind) {
+    size_t count = raw(kind) == dnnl_cpu;
+    if (raw(kind) == dnnl_gpu) guard(__func__, [&] { count = cuda::device_count(); });
+    return count;
+}
 
 dnnl_status_t dnnl_engine_create(dnnl_engine_t *engine, dnnl_engine_kind_t kind, size_t index) {
     return guard(__func__, [&] {
         not_null(engine, "engine");
         const char *name = dnnl_engine_kind2str(enumerator(kind, "the engine kind", dnnl_gpu));
         const size_t count = dnnl_engine_get_count(kind);
-        require(index < count, "the engine index is ", index, ", but the number of ", name, " engines is ", count);
-        const EnginePtr created = cpu::create_engine();
-        created->user_reference = created;
-        *engine = created.get();
+        require(index < count, "the engine index is ", index, ", but the number of ", name, " engines is ", count,
+                kind == dnnl_gpu ? cuda::why_no_devices() : "");
+        hand_over_engine(engine, kind == dnnl_cpu ? cpu::create_engine() : cuda::create_engine(int(index)));
     });
 }
 
@@ -50,6 +54,26 @@ dnnl_status_t dnnl_stream_wait(dnnl_stream_t stream) {
 }
 
 dnnl_status_t dnnl_stream_destroy(dnnl_stream_t stream) { return destroy(stream); }
+
+dnnl_status_t dnnl_reset_profiling(dnnl_stream_t stream) {
+    return guard(__func__,
+                 [&] { require(deref(stream, "stream").reset_timings(), "the stream lacks the profiling flag"); });
+}
+
+dnnl_status_t dnnl_query_profiling_data(dnnl_stream_t stream, dnnl_profiling_data_kind_t kind, int *num_entries,
+                                        uint64_t *data) {
+    return guard(__func__, [&] {
+        int &count = deref(num_entries, "num_entries");
+        const auto timings = deref(stream, "stream").timings();
+        require(timings.has_value(), "the stream lacks the profiling flag");
+        if (data) {
+            require(raw(kind) == dnnl_profiling_data_kind_time, "the kind of data is ", raw(kind), "; expected time");
+            require(count >= std::ssize(*timings), "num_entries is ", count, "; expected at least ", timings->size());
+            std::ranges::copy(*timings, data);
+        }
+        count = int(timings->size());
+    });
+}
 
 dnnl_status_t dnnl_threadpool_interop_stream_create(dnnl_stream_t *stream, dnnl_engine_t engine, void *threadpool) {
     return guard(__func__, [&] {

@@ -101,7 +101,7 @@ dnnl_status_t dnnl_memory_map_data_v2(const_dnnl_memory_t memory, void **mapped,
     return guard(__func__, [&] {
         not_null(mapped, "mapped");
         check_buffer_index(index);
-        *mapped = size_in_bytes(deref(memory, "memory").desc) ? memory->storage->map() : nullptr;
+        *mapped = size_in_bytes(deref(memory, "memory").desc) ? memory->storage->map(memory->capacity) : nullptr;
     });
 }
 

@@ -9,34 +9,44 @@ using namespace spinel::api;
 
 namespace {
 
-[[noreturn]] void refuse_cache_blob() {
-    fail(dnnl_unimplemented, "a CPU engine has no cache blobs, because its kernels are compiled ahead of time");
+const Program &cached_program(const PrimitiveDesc &pd) {
+    require_support(pd.engine->kind() != dnnl_cpu,
+                    "a CPU engine has no cache blobs, because its kernels are compiled ahead of time");
+    require_support(pd.executable.has_value(), "a primitive with run-time dimensions or strides has no cache blob");
+    return *pd.executable->program;
 }
 
 } // namespace
 
 dnnl_status_t dnnl_primitive_create(dnnl_primitive_t *primitive, const_dnnl_primitive_desc_t pd) {
-    return guard(__func__, [&] { hand_over(primitive, "primitive", deref(pd, "pd")); });
+    return guard(__func__, [&] {
+        not_null(primitive, "primitive");
+        if (const auto &executable = deref(pd, "pd").shared->executable) executable->program->prepare({});
+        hand_over(primitive, "primitive", *pd);
+    });
 }
 
 dnnl_status_t dnnl_primitive_destroy(dnnl_primitive_t primitive) { return destroy(primitive); }
 
 dnnl_status_t dnnl_primitive_execute(const_dnnl_primitive_t primitive, dnnl_stream_t stream, int nargs,
                                      const dnnl_exec_arg_t *args) {
-    return guard(__func__, [&] {
-        const auto arguments = nargs > 0 ? std::span(not_null(args, "args"), nargs) : std::span(args, 0);
-        deref(primitive, "primitive").execute(deref(stream, "stream"), arguments);
-    });
+    return guard(__func__,
+                 [&] { deref(primitive, "primitive").execute(deref(stream, "stream"), listed(nargs, args, "args")); });
 }
 
 dnnl_status_t dnnl_primitive_get_primitive_desc(const_dnnl_primitive_t primitive, const_dnnl_primitive_desc_t *pd) {
     return guard(__func__, [&] { deref(pd, "pd") = &deref(primitive, "primitive").desc; });
 }
 
-dnnl_status_t dnnl_primitive_get_cache_blob(const_dnnl_primitive_t primitive, size_t *size, uint8_t * /*cache_blob*/) {
+dnnl_status_t dnnl_primitive_get_cache_blob(const_dnnl_primitive_t primitive, size_t *size, uint8_t *cache_blob) {
     return guard(__func__, [&] {
         not_null(primitive, "primitive"), not_null(size, "size");
-        refuse_cache_blob();
+        const Bytes blob = cached_program(*primitive->desc.shared).cache_blob();
+        if (cache_blob) {
+            require(*size >= blob.size(), "size is ", *size, "; expected at least ", blob.size());
+            std::ranges::copy(blob, cache_blob);
+        }
+        *size = blob.size();
     });
 }
 
@@ -45,6 +55,7 @@ dnnl_status_t dnnl_primitive_create_from_cache_blob(dnnl_primitive_t *primitive,
     return guard(__func__, [&] {
         not_null(primitive, "primitive"), not_null(pd, "pd"), not_null(cache_blob, "cache_blob");
         require(size != 0, "size is 0; a cache blob is never empty");
-        refuse_cache_blob();
+        cached_program(*pd->shared).prepare({cache_blob, size});
+        hand_over(primitive, "primitive", *pd);
     });
 }

@@ -91,6 +91,10 @@ Dim own_scratch_bytes(const PrimitiveDesc &pd) {
     return pd.executable && is_absent(pd.scratchpad) ? pd.executable->scratch_bytes : 0;
 }
 
+std::span<const uint8_t> cache_blob_id(const PrimitiveDesc &pd) {
+    return pd.executable ? pd.executable->program->cache_blob_id() : std::span<const uint8_t>();
+}
+
 void query(const PrimitiveDesc &pd, int what, int index, void *result) {
     not_null(result, "result");
     const Operation &operation = pd.operation;
@@ -107,8 +111,8 @@ void query(const PrimitiveDesc &pd, int what, int index, void *result) {
     case dnnl_query_num_of_outputs_s32: return answer(result, count_tensors(operation, true));
     case dnnl_query_memory_consumption_s64: return answer(result, own_scratch_bytes(pd));
     case dnnl_query_impl_info_str: return answer(result, pd.executable ? pd.executable->program->name() : "spinel:any");
-    case dnnl_query_cache_blob_id_size_s64: return answer<Dim>(result, 0);
-    case dnnl_query_cache_blob_id: return answer<const uint8_t *>(result, nullptr);
+    case dnnl_query_cache_blob_id_size_s64: return answer<Dim>(result, std::ssize(cache_blob_id(pd)));
+    case dnnl_query_cache_blob_id: return answer(result, cache_blob_id(pd).data());
     default: fail(dnnl_unimplemented, "query ", what, " does not apply to a ", dnnl_prim_kind2str(operation.kind));
     }
 }

@@ -4,7 +4,6 @@
 #include <oneapi/dnnl/dnnl_version_hash.h>
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 #include <thread>
 
@@ -16,18 +15,8 @@
 using namespace spinel;
 using namespace spinel::api;
 
-// These three settings are kept only to be read back; no primitive depends on them.
+// These two settings are kept only to be read back; no primitive depends on them.
 namespace {
-
-std::atomic<int> &cache_capacity() {
-    static std::atomic capacity = [] {
-        const std::string digits = onednn_environment("PRIMITIVE_CACHE_CAPACITY");
-        int value = -1;
-        std::from_chars(digits.data(), digits.data() + digits.size(), value);
-        return value < 0 ? 1024 : value;
-    }();
-    return capacity;
-}
 
 thread_local std::optional<int> max_concurrency_of_thread;
 

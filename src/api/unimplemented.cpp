@@ -24,9 +24,6 @@ namespace spinel::api::stubs {
 STUB(memory_desc_create_with_coo_encoding) STUB(memory_desc_create_with_csr_encoding)
 STUB(memory_desc_create_with_grouped_encoding) STUB(memory_desc_create_with_packed_encoding)
 
-// Profiling
-STUB(query_profiling_data) STUB(reset_profiling)
-
 // Exported by oneDNN, but declared in none of its public headers
 STUB(gemm_bf16bf16f32) STUB(impl_notify_profiling_complete) STUB(impl_zero_pad)
 STUB(memory_desc_create_with_string_tag) STUB(memory_desc_set_data_type)

@@ -21,14 +21,6 @@ struct Record {
     uint64_t checksum;
 };
 
-// FNV-1a over all that precedes the checksum.
-uint64_t checksum_of(const Record &record) {
-    uint64_t hash = 0xcbf29ce484222325;
-    for (const uint8_t byte : std::span(reinterpret_cast<const uint8_t *>(&record), offsetof(Record, checksum)))
-        hash = (hash ^ byte) * 0x100000001b3;
-    return hash;
-}
-
 template <class From, class To> void copy_arrays(const From &from, To &to) {
     std::copy_n(from.dims, from.rank, to.dims);
     std::copy_n(from.padded_dims, from.rank, to.padded_dims);
@@ -44,7 +36,7 @@ std::vector<uint8_t> to_blob(const MemoryDesc &desc) {
         {}, current_version, desc.rank, desc.type, desc.format, desc.block_count, desc.offset, {}, {}, {}, {}, {}, 0};
     std::ranges::copy(signature, record.signature);
     copy_arrays(desc, record);
-    record.checksum = checksum_of(record);
+    record.checksum = checksum_of(&record, offsetof(Record, checksum));
     const auto *bytes = reinterpret_cast<const uint8_t *>(&record);
     return {bytes, bytes + sizeof record};
 }
@@ -58,7 +50,8 @@ MemoryDesc from_blob(const uint8_t *blob) {
     require(record.version == current_version, "the blob has format version ", record.version,
             "; this release reads version ", current_version);
     std::memcpy(&record, blob, sizeof record);
-    require(record.checksum == checksum_of(record), "the blob is damaged: its checksum does not match");
+    require(record.checksum == checksum_of(&record, offsetof(Record, checksum)),
+            "the blob is damaged: its checksum does not match");
     const auto below = [](Dim value, Dim limit) { return value >= 0 && value < limit; };
     require(below(record.rank, max_rank + 1) && below(record.block_count, max_rank + 1)
                 && below(record.type, type_count) && below(record.format, dnnl_format_kind_host_scalar + 1),

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <memory>
+#include <numeric>
+#include <optional>
 #include <span>
 
 #include "core/memory_desc.hpp"
@@ -15,8 +17,8 @@ public:
     virtual ~Storage() = default;
     // The runtime's own name for the memory: a pointer, or a buffer object.
     void *handle() const { return handle_; }
-    // Gives the host access until `unmap`.
-    virtual void *map() { return handle_; }
+    // Gives the host access to the first bytes until `unmap`.
+    virtual void *map(size_t /*bytes*/) { return handle_; }
     virtual void unmap(void * /*mapped*/) {}
 
 protected:
@@ -27,7 +29,16 @@ private:
 };
 using StoragePtr = std::shared_ptr<Storage>;
 
-// The end of some submitted work. A null event has already happened.
+inline void *handle_of(const StoragePtr *storage) { return storage ? (*storage)->handle() : nullptr; }
+
+inline StoragePtr filled(StoragePtr storage, std::span<const std::byte> bytes) {
+    void *mapped = storage->map(bytes.size());
+    std::ranges::copy(bytes, static_cast<std::byte *>(mapped));
+    storage->unmap(mapped);
+    return storage;
+}
+
+// The end of some submitted work. Work that has a null event is ordered by its stream alone.
 class Event {
 public:
     virtual ~Event() = default;
@@ -40,6 +51,18 @@ class Program {
 public:
     virtual ~Program() = default;
     virtual const char *name() const = 0;
+    // Builds the kernels, taking what it can from `cache_blob`. Otherwise the first run does.
+    virtual void prepare(std::span<const uint8_t> /*cache_blob*/) const {}
+    // Both are empty where kernels are compiled ahead of time.
+    virtual Bytes cache_blob() const { return {}; }
+    virtual std::span<const uint8_t> cache_blob_id() const { return {}; }
+};
+
+// A buffer that lies outside the stream's device, and passes through a copy there.
+struct Transfer {
+    size_t buffer;
+    Range bytes;
+    bool in, out;
 };
 
 // One run of a Program. A stream that returns before the work is done copies the pointers that it needs.
@@ -47,6 +70,7 @@ struct Submission {
     const std::shared_ptr<const Program> &program;
     std::span<const StoragePtr *const> buffers; // the Plan's, in order; null where a buffer has no elements
     std::span<const EventPtr> dependencies{};
+    std::span<const Transfer> transfers{};
 };
 
 // How a Contract reads weights that the engine may arrange. Their other axes are its batch, or further axes of K.
@@ -54,6 +78,16 @@ struct WeightsUse {
     DataType other_type;
     int depth_axis, column_axis;   // the innermost of K, and N
     unsigned outer_depth_axes = 0; // a bit for each
+
+    // The batch, N and then K, outermost first.
+    std::vector<int> order(int rank) const {
+        std::vector<int> axes(rank);
+        std::iota(axes.begin(), axes.end(), 0);
+        std::ranges::stable_sort(axes, {}, [&](int axis) {
+            return axis == depth_axis ? 3 : outer_depth_axes >> axis & 1 ? 2 : int(axis == column_axis);
+        });
+        return axes;
+    }
 };
 
 } // namespace spinel
@@ -63,8 +97,6 @@ struct dnnl_engine : std::enable_shared_from_this<dnnl_engine> {
     virtual dnnl_engine_kind_t kind() const = 0;
     virtual std::unique_ptr<dnnl_stream> create_stream(unsigned flags) = 0;
     virtual spinel::StoragePtr allocate(size_t bytes) = 0;
-    // Memory for one execution, which the engine may lend again afterwards.
-    virtual spinel::StoragePtr borrow(size_t bytes) = 0;
     // Refers to memory that the user owns.
     virtual spinel::StoragePtr wrap(void *handle) = 0;
     // Chooses the layout for weights of format `any`.
@@ -72,6 +104,8 @@ struct dnnl_engine : std::enable_shared_from_this<dnnl_engine> {
                                                const spinel::WeightsUse &use) const = 0;
     virtual std::shared_ptr<const spinel::Program> compile(spinel::Plan plan) const = 0;
 
+    // Engines with the same one share their memory and streams. It is null for the host.
+    const void *device = nullptr;
     // The user's reference. Streams, memory objects and primitives hold their own.
     std::shared_ptr<dnnl_engine> user_reference;
 };
@@ -79,8 +113,13 @@ struct dnnl_engine : std::enable_shared_from_this<dnnl_engine> {
 struct dnnl_stream {
     explicit dnnl_stream(std::shared_ptr<dnnl_engine> engine) : engine(std::move(engine)) {}
     virtual ~dnnl_stream() = default;
+    // Memory for one submission, which may be lent again once that has run.
+    virtual spinel::StoragePtr borrow(size_t bytes) = 0;
     virtual spinel::EventPtr submit(const spinel::Submission &submission) = 0;
     virtual void wait() = 0;
+    // The nanoseconds that each submission took, or nothing unless the stream is profiled.
+    virtual std::optional<std::vector<uint64_t>> timings() { return {}; }
+    virtual bool reset_timings() { return false; }
 
     const std::shared_ptr<dnnl_engine> engine;
 };

@@ -38,6 +38,16 @@ std::vector<bool> Expression::live_nodes() const {
     return live;
 }
 
+std::vector<int> Expression::fold_depths() const {
+    std::vector<int> depths(nodes.size());
+    for (size_t i = 0; i < nodes.size(); ++i) {
+        for (const int argument : nodes[i].arguments)
+            if (argument != none) depths[i] = std::max(depths[i], depths[argument]);
+        depths[i] += is_fold(nodes[i].op);
+    }
+    return depths;
+}
+
 int Expression::folds_before(int node) const {
     return int(
         std::count_if(nodes.begin(), nodes.begin() + node, [](const Node &earlier) { return is_fold(earlier.op); }));
@@ -52,10 +62,11 @@ bool Expression::needs_f64() const {
                                    [&](const Node &node) { return node.op == Op::input && test(inputs[node.input]); });
     };
     const auto is_wide_input = [&](int node) {
-        return node != none && nodes[node].op == Op::input && wide(inputs[nodes[node].input]);
+        return nodes[node].integral || (nodes[node].op == Op::input && wide(inputs[nodes[node].input]));
     };
     const auto may_cancel = [&](const Node &node) {
-        return node.op == Op::subtract && is_wide_input(node.arguments[0]) && is_wide_input(node.arguments[1]);
+        return node.op == Op::subtract && !node.integral && is_wide_input(node.arguments[0])
+               && is_wide_input(node.arguments[1]);
     };
     return loads([](const Operand &input) { return bits_of(input.type) == 64; })
            || std::ranges::any_of(nodes, may_cancel) || std::ranges::any_of(outputs, [&](const Output &output) {

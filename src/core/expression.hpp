@@ -74,6 +74,7 @@ public:
         std::array<int, 3> arguments{none, none, none}; // earlier nodes
         int input = none;
         double constant = 0;
+        bool integral = false; // computed in s32, which wraps around; only a GPU's own rewriting sets it
     };
     struct Output {
         Operand target;
@@ -92,6 +93,8 @@ public:
 
     // Which nodes the outputs depend on.
     std::vector<bool> live_nodes() const;
+    // For each node, the longest chain of folds that ends in it.
+    std::vector<int> fold_depths() const;
     // The number of folds among the nodes before `node`.
     int folds_before(int node) const;
     // Whether f32 arithmetic would lose digits that the outputs can hold.

@@ -57,6 +57,12 @@ struct Layout {
     Dim offset = 0; // in elements
     std::vector<Axis> axes;
 
+    // `some` has a bit for each axis.
+    bool varies_along(unsigned some) const {
+        for (size_t axis = 0; axis < axes.size(); ++axis)
+            if (some >> axis & 1 && !axes[axis].is(0)) return true;
+        return false;
+    }
     bool operator==(const Layout &) const = default;
 };
 

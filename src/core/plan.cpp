@@ -3,6 +3,76 @@
 #include "core/error.hpp"
 
 namespace spinel {
+namespace {
+
+using AxisLists = std::vector<std::vector<Axis> *>;
+
+void add_axes(Contract::Side &side, AxisLists &lists) {
+    for (Operand *operand : {&side.values, &side.scale, &side.zero_point, &side.group_sums})
+        if (*operand) lists.push_back(&operand->layout.axes);
+    for (Contract::Unfolded &axis : side.unfolded) lists.push_back(&axis.coordinate.axes);
+}
+
+// Makes `axis` part of the axis after it, or of M, where that has this extent.
+void absorb(const AxisLists &lists, size_t axis, Dim inner_extent) {
+    for (std::vector<Axis> *axes : lists) {
+        (*axes)[axis] = (*axes)[axis + 1].inside(inner_extent, (*axes)[axis]);
+        axes->erase(axes->begin() + Dim(axis) + 1);
+    }
+}
+
+} // namespace
+
+void Reduce::settle_empty_folds() {
+    for (size_t axis = 0; axis < ranges.size(); ++axis) {
+        if (ranges[axis].size() > 0 || !(reduced_axes >> axis & 1)) continue;
+        // Folds of nothing have their identities, and only outputs that are one for all points have elements.
+        for (Expression::Node &node : expression.nodes)
+            if (is_fold(node.op)) node = {.op = Op::constant, .constant = identity_of(node.op)};
+        std::erase_if(expression.outputs,
+                      [&](const Expression::Output &output) { return !output.target.layout.axes[axis].is(0); });
+        ranges[axis] = {0, 1};
+    }
+}
+
+void Contract::simplify_batch() {
+    AxisLists along_m, others;
+    add_axes(a, along_m), add_axes(b, others);
+    epilogue.for_each_operand([&](Operand &operand) { along_m.push_back(&operand.layout.axes); });
+    AxisLists all = along_m;
+    all.insert(all.end(), others.begin(), others.end());
+    const auto drop = [](const AxisLists &lists, size_t axis) {
+        for (std::vector<Axis> *axes : lists) axes->erase(axes->begin() + Dim(axis));
+    };
+
+    for (size_t axis = batch.size(); axis-- > 0;) {
+        const bool last = axis + 1 == batch.size();
+        Dim &inner = last ? m : batch[axis + 1];
+        const auto whole = [&](const std::vector<Axis> *axes) { return inner % (*axes)[axis + 1].period() == 0; };
+        const auto continued = [&](const std::vector<Axis> *axes) {
+            return whole(axes) && (*axes)[axis + 1].inside(inner, (*axes)[axis]).affine();
+        };
+        if (batch[axis] == 1) {
+            drop(all, axis);
+        } else if (!last && std::ranges::all_of(all, continued)) {
+            absorb(all, axis, inner);
+        } else if (last && std::ranges::all_of(others, [&](const auto *axes) { return (*axes)[axis].is(0); })
+                   && std::ranges::all_of(along_m, whole)
+                   && (m < 64 || (continued(along_m.front()) && continued(along_m.back())))) {
+            absorb(along_m, axis, inner), drop(others, axis);
+        } else {
+            continue;
+        }
+        inner *= batch[axis];
+        batch.erase(batch.begin() + Dim(axis));
+    }
+}
+
+void Contract::swap_sides() {
+    std::swap(a, b), std::swap(m, n);
+    epilogue.for_each_operand(
+        [](Operand &operand) { std::swap(operand.layout.axes.back(), operand.layout.axes.end()[-2]); });
+}
 
 Operand Allotment::place(const MemoryDesc &desc) {
     constexpr Dim alignment = 64;

@@ -20,15 +20,26 @@ struct Reduce {
     std::vector<Range> ranges;
     unsigned reduced_axes; // a bit for each
     Expression expression;
+
+    // Gives each empty reduced axis one point, with the same results.
+    void settle_empty_folds();
 };
 
 // A batch of matrix products, each sum passed through an epilogue.
 struct Contract {
+    // A spatial axis of an image, whose windows make up a side. Values at coordinates outside the image are 0.
+    struct Unfolded {
+        Layout coordinate;
+        Dim extent, stride;  // of the image
+        Dim positions, step; // of the windows
+        Dim taps, tap_step;
+    };
     // A side's value is (values - zero_point) * scale. Its layouts have the batch axes, then M or N, then K.
     struct Side {
         Operand values;
-        Operand scale{}, zero_point{}; // optional
-        Operand group_sums{};          // optional: the sums of `values` over groups along K, known in advance
+        Operand scale{}, zero_point{};    // optional
+        Operand group_sums{};             // optional: the sums of `values` over groups along K, known in advance
+        std::vector<Unfolded> unfolded{}; // outermost first; only where the Plan allows it
     };
 
     Dims batch;
@@ -43,6 +54,10 @@ struct Contract {
         const auto integral = [](const Side &side) { return is_integer(side.values.type) && !side.scale; };
         return integral(a) && integral(b) ? dnnl_s32 : dnnl_f32;
     }
+    // Drops batch axes of one index, and merges others with each other or with M.
+    void simplify_batch();
+    // Transposes the product.
+    void swap_sides();
 };
 
 // Combines, for each channel, the inputs that three axes of taps name. Its operands have the axes batch, position and
@@ -96,6 +111,8 @@ struct Plan {
     Allotment scratch;
     std::vector<float> constants;
     std::vector<Step> steps;
+    std::vector<int> host_scalars; // the arguments that lie on the host, whatever the engine
+    bool unfolds = false;          // whether the engine takes Contract::Unfolded, and so needs no padded copies
 
     // A vector of constants.
     Operand constant(std::span<const float> values);

@@ -105,7 +105,8 @@ const Memory *passed(std::span<const dnnl_exec_arg_t> arguments, int id) {
 }
 
 // The storage for one argument, or null if it has no elements.
-const StoragePtr *bind(const Executable::Need &need, std::span<const dnnl_exec_arg_t> arguments) {
+const StoragePtr *storage_for(const Executable::Need &need, std::span<const dnnl_exec_arg_t> arguments,
+                              const Engine &engine, std::vector<Transfer> &transfers) {
     if (need.bytes == 0) return nullptr;
     const ArgumentName &name = need.name;
     const Memory *memory = passed(arguments, name.id);
@@ -117,6 +118,18 @@ const StoragePtr *bind(const Executable::Need &need, std::span<const dnnl_exec_a
     require(memory->capacity >= need.bytes, name, " holds ", memory->capacity, " bytes; expected at least ",
             need.bytes);
     require(memory->storage->handle(), name, " has a null data handle");
+    const void *device = memory->engine ? memory->engine->device : nullptr;
+    if (need.on_host) {
+        require(!device, name, " lies on a GPU; expected a host scalar");
+    } else if (device != engine.device) {
+        require(need.transfer.has_value(), name, " lies on ", device ? "a GPU" : "the host",
+                ", outside the primitive's engine; reorder it there first");
+        transfers.push_back(*need.transfer);
+    } else if (device) {
+        const Dim alignment = bytes_of(name.id == DNNL_ARG_SCRATCHPAD ? dnnl_f64 : type, 1);
+        require(uintptr_t(memory->storage->handle()) % alignment == 0, name, " must start at a multiple of ", alignment,
+                " bytes on a GPU");
+    }
     return &memory->storage;
 }
 
@@ -130,21 +143,34 @@ bool completes(const MemoryDesc &actual, const MemoryDesc &declared) {
 
 } // namespace
 
-Executable::Executable(const Operation &operation, Engine &engine) {
+Plan plan_of(const Operation &operation, bool unfolds) {
     Plan plan(int(operation.arguments.size()));
+    plan.unfolds = unfolds;
     operation.lower(operation, plan);
     for (const Argument &argument : operation.arguments) {
-        if (argument.output) zero_padding(argument.desc, int(needs.size()), plan);
-        needs.push_back(
-            {{argument.id, operation.kind}, argument.desc.type, argument.unused ? 0 : reach_in_bytes(argument.desc)});
+        if (argument.output) zero_padding(argument.desc, argument.buffer, plan);
+        if (argument.desc.format == dnnl_format_kind_host_scalar) plan.host_scalars.push_back(argument.buffer);
+    }
+    return plan;
+}
+
+Executable::Executable(const Operation &operation, Engine &engine) {
+    Plan plan = plan_of(operation, engine.kind() == dnnl_gpu);
+    for (const Argument &argument : operation.arguments) {
+        const MemoryDesc &desc = argument.desc;
+        Need &need = needs.emplace_back(Need{{argument.id, operation.kind},
+                                             desc.type,
+                                             argument.unused ? 0 : reach_in_bytes(desc),
+                                             desc.format == dnnl_format_kind_host_scalar});
+        if (operation.kind != dnnl_reorder || !engine.device) continue;
+        const Range bytes{bytes_of(desc.type, desc.offset + 1) - bytes_of(desc.type, 1), need.bytes};
+        const bool overwritten = argument.output && operation.attributes.post_ops.entries.empty()
+                                 && bytes.size() * 8 == volume(shape_of(desc)) * bits_of(desc.type);
+        need.transfer = {needs.size() - 1, bytes, !overwritten, argument.output};
     }
     scratch_bytes = plan.scratch.bytes;
-    if (!plan.constants.empty()) {
-        constants = engine.allocate(plan.constants.size() * sizeof(float));
-        void *mapped = constants->map();
-        std::ranges::copy(plan.constants, static_cast<float *>(mapped));
-        constants->unmap(mapped);
-    }
+    if (const auto bytes = std::as_bytes(std::span(plan.constants)); !bytes.empty())
+        constants = filled(engine.allocate(bytes.size()), bytes);
     program = engine.compile(std::move(plan));
 }
 
@@ -206,19 +232,21 @@ std::shared_ptr<const dnnl_primitive::Specialization> dnnl_primitive::specialize
 EventPtr dnnl_primitive::execute(Stream &stream, std::span<const dnnl_exec_arg_t> arguments,
                                  std::span<const EventPtr> dependencies) const {
     const PrimitiveDesc &shared = *desc.shared;
-    require(stream.engine == shared.engine || (stream.engine->kind() == dnnl_cpu && shared.engine->kind() == dnnl_cpu),
-            "the stream belongs to another engine than the primitive");
+    require(stream.engine->device == shared.engine->device, "the stream belongs to another engine than the primitive");
     const auto specialization = shared.executable ? nullptr : specialize(arguments);
     const Executable &executable = shared.executable ? *shared.executable : specialization->executable;
 
     SmallArray<const StoragePtr *> buffers(executable.needs.size() + 2);
     buffers[executable.needs.size() + 1] = executable.constants ? &executable.constants : nullptr;
-    for (size_t i = 0; i < executable.needs.size(); ++i) buffers[i] = bind(executable.needs[i], arguments);
+    std::vector<Transfer> transfers;
+    for (size_t i = 0; i < executable.needs.size(); ++i)
+        buffers[i] = storage_for(executable.needs[i], arguments, *shared.engine, transfers);
     StoragePtr own_scratch;
     const StoragePtr *&scratch = buffers[executable.needs.size()] = nullptr;
     if (!is_absent(shared.scratchpad))
-        scratch = bind({DNNL_ARG_SCRATCHPAD, dnnl_u8, executable.scratch_bytes}, arguments);
+        scratch =
+            storage_for({DNNL_ARG_SCRATCHPAD, dnnl_u8, executable.scratch_bytes}, arguments, *shared.engine, transfers);
     else if (executable.scratch_bytes)
-        scratch = &(own_scratch = shared.engine->borrow(executable.scratch_bytes));
-    return stream.submit({executable.program, buffers.span(), dependencies});
+        scratch = &(own_scratch = stream.borrow(executable.scratch_bytes));
+    return stream.submit({executable.program, buffers.span(), dependencies, transfers});
 }

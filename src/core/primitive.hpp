@@ -55,6 +55,9 @@ struct Operation {
     bool has_runtime_values() const;
 };
 
+// The operation's steps, followed by those that zero the padding of its outputs.
+Plan plan_of(const Operation &operation, bool unfolds);
+
 // An Operation compiled for an engine.
 struct Executable {
     Executable(const Operation &operation, Engine &engine);
@@ -63,6 +66,8 @@ struct Executable {
         ArgumentName name;
         DataType type;
         Dim bytes;
+        bool on_host = false;               // a host scalar
+        std::optional<Transfer> transfer{}; // for an argument that may lie on another device
     };
     std::vector<Need> needs; // of each argument
     Dim scratch_bytes;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <cstdio>
 #include <cstdlib>
 #include <sstream>
@@ -22,6 +23,19 @@ std::string environment(const std::string &name) {
 std::string onednn_environment(const std::string &name) {
     const std::string value = environment("ONEDNN_" + name);
     return value.empty() ? environment("DNNL_" + name) : value;
+}
+
+int environment_number(const std::string &name, int otherwise) {
+    const std::string digits = environment(name);
+    int value = -1;
+    std::from_chars(digits.data(), digits.data() + digits.size(), value);
+    return value < 0 ? otherwise : value;
+}
+
+std::atomic<int> &cache_capacity() {
+    static std::atomic capacity = environment_number("ONEDNN_PRIMITIVE_CACHE_CAPACITY",
+                                                     environment_number("DNNL_PRIMITIVE_CACHE_CAPACITY", 1024));
+    return capacity;
 }
 
 std::atomic<dnnl_fpmath_mode_t> &default_fpmath_mode() {

@@ -13,7 +13,12 @@ std::string environment(const std::string &name);
 // The same for ONEDNN_name, or else DNNL_name.
 std::string onednn_environment(const std::string &name);
 
+// The variable's value if that is a number of at least 0.
+int environment_number(const std::string &name, int otherwise);
+
 std::atomic<dnnl_fpmath_mode_t> &default_fpmath_mode();
+// The number of kernels that each GPU keeps loaded for later primitives.
+std::atomic<int> &cache_capacity();
 
 // Whether failures are printed.
 std::atomic<bool> &verbose_errors();

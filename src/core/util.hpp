@@ -13,6 +13,7 @@ namespace spinel {
 
 using Dim = int64_t;
 using Dims = std::vector<Dim>;
+using Bytes = std::vector<uint8_t>;
 
 constexpr Dim ceil_div(Dim value, Dim step) { return (value + step - 1) / step; }
 constexpr Dim round_up(Dim value, Dim step) { return ceil_div(value, step) * step; }
@@ -26,6 +27,14 @@ constexpr Dim volume(std::span<const Dim> extents) {
 
 template <class T, class... Choices> constexpr bool one_of(const T &value, const Choices &...choices) {
     return ((value == choices) || ...);
+}
+
+// FNV-1a, of 64 bits.
+inline uint64_t checksum_of(const void *bytes, size_t size) {
+    uint64_t hash = 0xcbf29ce484222325;
+    for (const uint8_t byte : std::span(static_cast<const uint8_t *>(bytes), size))
+        hash = (hash ^ byte) * 0x100000001b3;
+    return hash;
 }
 
 // The indices [begin, end).

@@ -16,13 +16,12 @@ struct HostStorage final : Storage {
     Buffer buffer;
 };
 
-void *handle_of(const StoragePtr *storage) { return storage ? (*storage)->handle() : nullptr; }
-
 // Finishes each submission before it returns.
 class HostStream : public Stream {
 public:
     HostStream(EnginePtr engine, const Threads &threads) : Stream(std::move(engine)), threads_(threads) {}
 
+    StoragePtr borrow(size_t bytes) override { return std::make_shared<HostStorage>(borrow_buffer(bytes)); }
     EventPtr submit(const Submission &submission) override {
         for (const EventPtr &event : submission.dependencies)
             if (event) event->wait();
@@ -77,7 +76,6 @@ struct HostEngine final : Engine {
         return std::make_unique<HostStream>(shared_from_this(), default_threads);
     }
     StoragePtr allocate(size_t bytes) override { return cpu::allocate(bytes); }
-    StoragePtr borrow(size_t bytes) override { return std::make_shared<HostStorage>(borrow_buffer(bytes)); }
     StoragePtr wrap(void *handle) override { return std::make_shared<HostStorage>(handle); }
     MemoryDesc arrange_weights(const MemoryDesc &weights, const WeightsUse &use) const override {
         return arrange_in_panels(weights, use);

@@ -20,20 +20,16 @@ struct Pass {
 // Folds that do not depend on each other share a pass. Where one tile holds all the reduced points, so do the rest.
 std::vector<Pass> passes_of(const Expression &expression, unsigned reduced_axes, bool one_tile) {
     std::vector<Evaluator::Goal> goals(1);
-    std::vector<int> depths(expression.nodes.size());
+    const std::vector<int> depths = one_tile ? std::vector<int>(expression.nodes.size()) : expression.fold_depths();
     const std::vector<bool> live = expression.live_nodes();
     for (int i = 0; i < std::ssize(depths); ++i) {
-        for (const int argument : expression.nodes[i].arguments)
-            if (argument != Expression::none) depths[i] = std::max(depths[i], depths[argument]);
         if (!live[i] || !is_fold(expression.nodes[i].op)) continue;
-        if (!one_tile && ++depths[i] == std::ssize(goals)) goals.emplace_back();
+        if (!one_tile && depths[i] == std::ssize(goals)) goals.emplace_back();
         goals[one_tile ? 0 : depths[i] - 1].folds.push_back(i);
     }
     Evaluator::Goal summary;
     for (int i = 0; i < std::ssize(expression.outputs); ++i) {
-        const std::vector<Axis> &axes = expression.outputs[i].target.layout.axes;
-        bool varies = one_tile;
-        for (size_t axis = 0; axis < axes.size(); ++axis) varies |= reduced_axes >> axis & 1 && !axes[axis].is(0);
+        const bool varies = one_tile || expression.outputs[i].target.layout.varies_along(reduced_axes);
         (varies ? goals.back() : summary).outputs.push_back(i);
     }
     const auto is_early = [&](int output) { return depths[expression.outputs[output].node] + 1 < std::ssize(goals); };
@@ -165,15 +161,7 @@ private:
 } // namespace
 
 void compile(Reduce step, Routines &routines) {
-    for (size_t axis = 0; axis < step.ranges.size(); ++axis) {
-        if (step.ranges[axis].size() > 0 || !(step.reduced_axes >> axis & 1)) continue;
-        // Folds of nothing have their identities, and only outputs that are one for all points have elements.
-        for (Expression::Node &node : step.expression.nodes)
-            if (is_fold(node.op)) node = {.op = Op::constant, .constant = identity_of(node.op)};
-        std::erase_if(step.expression.outputs,
-                      [&](const Expression::Output &output) { return !output.target.layout.axes[axis].is(0); });
-        step.ranges[axis] = {0, 1};
-    }
+    step.settle_empty_folds();
     if (step.expression.outputs.empty()) return;
     relabel_copies(step.expression);
     for (Tiling &tiling : tilings_of(step))

@@ -175,7 +175,7 @@ private:
 
     void add_products(Correlation::Finisher finish) {
         const Dim groups = geometry_.groups, batch = geometry_.batch;
-        const std::vector<Phases> all = all_phases(geometry_.slides, backward_, trims(geometry_));
+        const std::vector<Phases> all = all_phases(geometry_.slides, backward_, !plan_.unfolds && trims(geometry_));
         const bool one_position = volume(std::span(result_dims_).subspan(2)) == 1;
         const bool taps_first = taps_are_inner(filter_depth) && (bits_of(filter_.values.type) >= 32 || one_position);
         // Channels are padded like the filter's, so that words of them stay whole.
@@ -213,15 +213,16 @@ private:
         Reindexed separated(plan_, epilogue(finish, excess), result_dims_, results);
         for (size_t i = 0; i < all.size(); ++i) {
             const Reindex filter = filter_reindex(all[i]);
-            plan_.steps.emplace_back(
-                Contract{{groups},
-                         results[i].extent(1),
-                         columns(),
-                         filter.extent(2),
-                         {patches.product_side(all[i], batch, groups, channels, taps_first), {}, zero_point},
-                         filter_under(filter, padded_filter),
-                         geometry_.precision,
-                         separated.under(results[i])});
+            Contract::Side image = patches.product_side(all[i], batch, groups, channels, taps_first);
+            image.zero_point = zero_point;
+            plan_.steps.emplace_back(Contract{{groups},
+                                              results[i].extent(1),
+                                              columns(),
+                                              filter.extent(2),
+                                              std::move(image),
+                                              filter_under(filter, padded_filter),
+                                              geometry_.precision,
+                                              separated.under(results[i])});
         }
         separated.copy_outputs(plan_);
     }
@@ -309,15 +310,16 @@ void Correlation::add_filter_gradient(Plan &plan, const Operand &input, const Op
     const bool taps_first = output_rank == 2 && input.layout.axes[1].step() != 1;
     Patches patches(plan, input, from, groups, inputs, all, taps_first);
 
-    Operand left = patches.product_side(all[0], batch, groups, inputs, taps_first);
-    std::swap(left.layout.axes[1], left.layout.axes[2]);
+    Contract::Side left = patches.product_side(all[0], batch, groups, inputs, taps_first);
+    std::swap(left.values.layout.axes[1], left.values.layout.axes[2]);
+    for (Contract::Unfolded &axis : left.unfolded) std::swap(axis.coordinate.axes[1], axis.coordinate.axes[2]);
     const Reindex right{{{{1, groups, outputs}}, {{1, outputs}}, joined(flattened(to, 2), {{0, batch}})}};
     const Digits taps = flattened(dims, first_spatial), channels{{filter_depth, inputs}};
     const Reindex result{{{{filter_group, groups}},
                           taps_first ? joined(taps, channels) : joined(channels, taps),
                           {{filter_column, outputs}}}};
     Contract product{
-        {groups}, result.extent(1), outputs, right.extent(2), {left}, {reindexed(plan, output, to, right)}, precision,
+        {groups}, result.extent(1), outputs, right.extent(2), left, {reindexed(plan, output, to, right)}, precision,
         {}};
     product.epilogue.store(filter, load_results(product.epilogue, dims.size(), product.accumulator_type()));
     add_reindexed(plan, std::move(product), &Contract::epilogue, dims, result);

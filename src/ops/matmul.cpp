@@ -38,7 +38,7 @@ void check(Operation &operation) {
     declare_epilogue(operation);
 }
 
-void lower(const Operation &operation, Plan &plan) {
+void lower(const Operation &operation, Plan &plan, double alpha, double beta) {
     const MemoryDesc &dst = operation.desc(dst_id);
     const int rank = dst.rank, m = rank - 2, n = rank - 1;
     const auto side = [&](int id) {
@@ -62,8 +62,9 @@ void lower(const Operation &operation, Plan &plan) {
         if (*operand) std::swap(operand->layout.axes[m], operand->layout.axes[n]);
 
     Expression &epilogue = product.epilogue;
-    Value result = scaled(load_results(epilogue, rank, product.accumulator_type()), src_scale, weights_scale);
+    Value result = scaled(load_results(epilogue, rank, product.accumulator_type()), src_scale, weights_scale) * alpha;
     if (Operand bias = operation.operand(bias_id)) result = result + epilogue.load(std::move(bias));
+    if (beta != 0) result = result + epilogue.load(operation.operand(dst_id)) * beta;
     result = apply_post_ops(operation, result);
 
     const Quantization *dst_scales = quantization_of(operation.attributes, scales_of(dst_id));
@@ -76,9 +77,10 @@ void lower(const Operation &operation, Plan &plan) {
 
 } // namespace
 
-Operation matmul(const Request &request, Desc src, Desc weights, Desc bias, Desc dst) {
+Operation matmul(const Request &request, Desc src, Desc weights, Desc bias, Desc dst, double alpha, double beta) {
     check_shapes(src, weights, dst);
-    Operation operation = begin(request, dnnl_matmul, lower);
+    Operation operation =
+        begin(request, dnnl_matmul, [=](const Operation &self, Plan &plan) { lower(self, plan, alpha, beta); });
     operation.check = check;
     for (const auto &[id, desc] : {std::pair{src_id, &src}, {weights_id, &weights}, {bias_id, &bias}, {dst_id, &dst}}) {
         require(desc->format != dnnl_format_kind_host_scalar, ArgumentName{id}, " cannot be a host scalar");

@@ -18,7 +18,8 @@ struct Request {
 using Desc = const MemoryDesc &;
 using Descs = std::span<const MemoryDesc *const>;
 
-Operation matmul(const Request &, Desc src, Desc weights, Desc bias, Desc dst);
+// The post-ops apply to alpha * src * weights + bias + beta * dst.
+Operation matmul(const Request &, Desc src, Desc weights, Desc bias, Desc dst, double alpha = 1, double beta = 0);
 Operation reorder(const Request &, Desc src, Desc dst);
 Operation concat(const Request &, Descs sources, int axis, Desc dst);
 Operation sum(const Request &, Descs sources, const float *scales, Desc dst);

@@ -103,10 +103,12 @@ Patches::Patches(Plan &plan, const Operand &image, Shape dims, Dim groups, Dim d
     filled = needed != whole(extents);
     blocked |= channels % operand.layout.axes[image_channel].period() != 0;
     const bool adjacent = channels == 1 || operand.layout.axes[image_channel].step() == 1;
-    if (filled || blocked || (slides && !adjacent && !keep_order)) copy(plan, extents, needed, adjacent || !keep_order);
+    if (plan.unfolds && depth == channels) unfolded_extents_ = extents, needed = whole(extents);
+    if (needed != whole(extents) || blocked || (slides && !adjacent && !keep_order))
+        copy(plan, extents, needed, adjacent || !keep_order);
 }
 
-Operand Patches::product_side(const Phases &phases, Dim batch, Dim groups, Dim depth, bool taps_first) const {
+Contract::Side Patches::product_side(const Phases &phases, Dim batch, Dim groups, Dim depth, bool taps_first) const {
     const Digits positions = spatial_digits(
         phases, first_spatial, [](const Phase &phase) { return std::pair(phase.results, phase.image.step); });
     const Digits taps =
@@ -116,7 +118,16 @@ Operand Patches::product_side(const Phases &phases, Dim batch, Dim groups, Dim d
                            joined(positions, {{image_batch, batch}}),
                            taps_first ? joined(taps, channels) : joined(channels, taps)},
                           origin_of(phases, first_spatial, &Phase::image)};
-    return {operand.buffer, operand.type, reindex.of(operand.layout).value()};
+    Contract::Side side{{operand.buffer, operand.type, reindex.of(operand.layout).value()}};
+    for (size_t axis = first_spatial; axis < unfolded_extents_.size(); ++axis) {
+        const Phase &phase = phases[axis - first_spatial];
+        Layout coordinate{0, std::vector<Axis>(unfolded_extents_.size())};
+        coordinate.axes[axis] = 1;
+        side.unfolded.push_back({reindex.of(coordinate).value(), unfolded_extents_[axis],
+                                 operand.layout.axes[axis].stride, phase.results, phase.image.step, phase.taps,
+                                 phase.tap_step});
+    }
+    return side;
 }
 
 void Patches::copy(Plan &plan, const Dims &extents, std::vector<Range> needed, bool channels_last) {

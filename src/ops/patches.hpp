@@ -35,7 +35,7 @@ Digits spatial_digits(const Phases &phases, int first_axis, auto &&extent_and_st
 Digits joined(Digits inner, const Digits &outer);
 Dims origin_of(const Phases &phases, size_t first_axis, Walk Phase::*walk);
 
-// An image with its channels split into groups, where every element that the phases read exists.
+// An image with its channels split into groups, ready for the phases to read.
 struct Patches {
     Operand operand;
     bool filled = false; // whether some of those are padding
@@ -45,9 +45,11 @@ struct Patches {
             bool keep_order);
 
     // Groups, then positions, then taps and channels in either order.
-    Operand product_side(const Phases &phases, Dim batch, Dim groups, Dim depth, bool taps_first) const;
+    Contract::Side product_side(const Phases &phases, Dim batch, Dim groups, Dim depth, bool taps_first) const;
 
 private:
+    Dims unfolded_extents_; // of an image that is read in place, padding and all
+
     void copy(Plan &plan, const Dims &extents, std::vector<Range> needed, bool channels_last);
 };
 

@@ -1,4 +1,5 @@
 // Engines, streams and process-wide settings.
+#include <dlfcn.h>
 #include <oneapi/dnnl/dnnl_threadpool.h>
 #include <unistd.h>
 
@@ -24,12 +25,15 @@ void expect_in_new_process(const char *variable, const char *value, const char *
 
 bool provoke_failure() { return dnnl_stream_wait(nullptr) == dnnl_invalid_arguments; }
 
-TEST(Service, ThereIsOneCpuAndNoGpu) {
+TEST(Service, EnginesAreCounted) {
     using Kind = dnnl::engine::kind;
     EXPECT_EQ(dnnl::engine::get_count(Kind::cpu), 1U);
-    EXPECT_EQ(dnnl::engine::get_count(Kind::gpu), 0U);
+    const size_t gpus = dnnl::engine::get_count(Kind::gpu);
+    void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    EXPECT_TRUE(driver || gpus == 0);
     EXPECT_INVALID("index is 1", dnnl::engine(Kind::cpu, 1));
-    EXPECT_INVALID("gpu engines is 0", dnnl::engine(Kind::gpu, 0));
+    EXPECT_INVALID(driver ? "gpu engines is" : "gpu engines is 0; the CUDA driver could not be loaded",
+                   dnnl::engine(Kind::gpu, gpus));
 }
 
 TEST(Service, StreamsKnowTheirEngine) {

@@ -20,5 +20,7 @@
 #include <oneapi/dnnl/dnnl_ukernel_types.h>
 #include <oneapi/dnnl/dnnl_version.h>
 #include <oneapi/dnnl/dnnl_version_hash.h>
+#include <spinel/cuda.h>
 #include <spinel/error.h>
+#include <spinel/gemm.h>
 #include <spinel/threading.h>

@@ -14,6 +14,8 @@
 #include <oneapi/dnnl/dnnl_threadpool.hpp>
 #include <oneapi/dnnl/dnnl_threadpool_iface.hpp>
 #include <oneapi/dnnl/dnnl_ukernel.hpp>
+#include <spinel/cuda.hpp>
+#include <spinel/gemm.hpp>
 
 #include "c_headers.h"
 

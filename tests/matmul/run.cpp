@@ -93,15 +93,16 @@ MatmulRun::MatmulRun(const MatmulProblem &problem, Random &random)
     : problem_(problem), arguments_(make_arguments(problem, random)), epilogue_(problem.attributes, arguments_) {}
 
 void MatmulRun::execute(dnnl::stream stream, dnnl::matmul primitive) {
+    if (substitute) return with_mirrors(arguments_.memories(), stream, [&] { substitute(stream); });
     const dnnl::matmul::primitive_desc pd = make_primitive_desc(problem_);
     if (problem_.any_weights) {
         dnnl::memory given = arguments_[DNNL_ARG_WEIGHTS].memory();
         dnnl::memory packed = arguments_.add_opaque(DNNL_ARG_WEIGHTS, pd.weights_desc());
-        dnnl::reorder(given, packed).execute(stream, given, packed);
+        submit(dnnl::reorder(given, packed), stream, {{DNNL_ARG_FROM, given}, {DNNL_ARG_TO, packed}});
     }
     if (problem_.attributes.user_scratchpad) arguments_.add_opaque(DNNL_ARG_SCRATCHPAD, pd.scratchpad_desc());
     if (!primitive) primitive = dnnl::matmul(pd);
-    primitive.execute(stream, arguments_.memories());
+    submit(primitive, stream, arguments_.memories());
     stream.wait();
 }
 

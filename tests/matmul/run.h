@@ -16,9 +16,12 @@ public:
     MatmulRun &operator=(const MatmulRun &) = delete;
 
     Tensor &operator[](int argument) { return arguments_[argument]; }
+    const Memories &memories() const { return arguments_.memories(); }
 
     /// Executes and waits. A given primitive is used in place of a new one.
     void execute(dnnl::stream stream, dnnl::matmul primitive);
+    /// If set, this computes the product in place of a primitive.
+    std::function<void(const dnnl::stream &)> substitute;
     /// Executes and checks.
     testing::AssertionResult passes(const dnnl::stream &stream = dnnl::stream(test_engine()),
                                     const dnnl::matmul &primitive = {});

@@ -16,7 +16,7 @@ void ReorderRun::submit(const dnnl::stream &stream) {
     const dnnl::reorder::primitive_desc pd(test_engine(), declared(problem_.src), test_engine(), declared(problem_.dst),
                                            problem_.attributes.to_dnnl());
     if (problem_.attributes.user_scratchpad) arguments_.add_opaque(DNNL_ARG_SCRATCHPAD, pd.scratchpad_desc());
-    dnnl::reorder(pd).execute(stream, arguments_.memories());
+    test::submit(dnnl::reorder(pd), stream, arguments_.memories());
 }
 
 testing::AssertionResult ReorderRun::check_dst(const Epilogue &epilogue) const {

@@ -107,7 +107,7 @@ void Execution::execute(int omitted) const {
     if (workspace_) arguments[DNNL_ARG_WORKSPACE] = workspace_;
     arguments.erase(omitted);
     dnnl::stream stream(test_engine());
-    primitive_.execute(stream, arguments);
+    submit(primitive_, stream, arguments);
     stream.wait();
 }
 

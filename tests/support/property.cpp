@@ -44,11 +44,6 @@ void note_problem(const std::string &problem) {
     crash_report.problem = problem;
 }
 
-std::string setting(const char *name, const char *fallback) {
-    const char *text = std::getenv(name);
-    return text && *text ? text : fallback;
-}
-
 uint64_t hash(const std::string &text) {
     uint64_t result = 0;
     for (const unsigned char c : text) result = Random(result + c).bits();
@@ -57,6 +52,11 @@ uint64_t hash(const std::string &text) {
 
 } // namespace
 
+std::string setting(const char *name, const char *fallback) {
+    const char *text = std::getenv(name);
+    return text && *text ? text : fallback;
+}
+
 void for_each_case(int count, const std::function<void(Random &)> &property) {
     const testing::TestInfo &test = *testing::UnitTest::GetInstance()->current_test_info();
     const std::string name = std::string(test.test_suite_name()) + "." + test.name();
@@ -64,8 +64,8 @@ void for_each_case(int count, const std::function<void(Random &)> &property) {
     const auto cases = static_cast<uint64_t>(std::max(1.0, count * std::stod(setting("SPINEL_TEST_CASES", "1"))));
     for (uint64_t seed = first; seed < first + cases && !testing::Test::HasFailure(); ++seed) {
         crash_report.rerun = "rerun with ONEDNN_MAX_CPU_ISA=" + setting("ONEDNN_MAX_CPU_ISA", "ALL")
-                             + " SPINEL_TEST_SEED=" + std::to_string(seed)
-                             + " SPINEL_TEST_CASES=0 spinel_tests --gtest_filter=" + name;
+                             + " SPINEL_TEST_ENGINE=" + setting("SPINEL_TEST_ENGINE", "cpu") + " SPINEL_TEST_SEED="
+                             + std::to_string(seed) + " SPINEL_TEST_CASES=0 spinel_tests --gtest_filter=" + name;
         SCOPED_TRACE(crash_report.rerun);
         Random random(hash(name + std::to_string(seed)));
         EXPECT_NO_THROW(property(random));
@@ -79,6 +79,7 @@ testing::AssertionResult with_problem(const std::string &problem,
     testing::AssertionResult result = testing::AssertionFailure();
     try {
         result = check();
+        if (setting("SPINEL_TEST_ENGINE", "") == "compiler") result = testing::AssertionSuccess(); // nothing ran
     } catch (const dnnl::error &error) {
         result << dnnl_status2str(error.status) << ": " << error.what();
     }

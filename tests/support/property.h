@@ -10,6 +10,9 @@
 
 namespace spinel::test {
 
+/// An environment variable.
+std::string setting(const char *name, const char *fallback);
+
 /// Runs `property` on `count` seeds and stops at the first failure or crash, which says how to run that case alone.
 /// SPINEL_TEST_SEED sets the first seed. SPINEL_TEST_CASES multiplies `count`; at least one case runs.
 void for_each_case(int count, const std::function<void(Random &)> &property);

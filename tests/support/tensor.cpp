@@ -9,8 +9,6 @@
 namespace spinel::test {
 namespace {
 
-constexpr uint8_t poison = 0xff;
-
 size_t page_size() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
 
 size_t bytes_spanned(const std::vector<int64_t> &offsets, int bits) {
@@ -24,12 +22,7 @@ std::vector<int64_t> offsets_with_padding(const Desc &desc) {
 
 } // namespace
 
-const dnnl::engine &test_engine() {
-    static const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
-    return engine;
-}
-
-GuardedBuffer::GuardedBuffer(size_t size, bool guard_end)
+GuardedBuffer::GuardedBuffer(size_t size, bool guard_end, size_t misalignment)
     : accessible_((size + page_size() - 1) / page_size() * page_size()), size_(size) {
     const size_t length = accessible_ + 2 * page_size();
     void *base = mmap(nullptr, length, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -39,12 +32,14 @@ GuardedBuffer::GuardedBuffer(size_t size, bool guard_end)
     if (accessible_ > 0 && mprotect(first, accessible_, PROT_READ | PROT_WRITE) != 0) throw std::bad_alloc();
     std::memset(first, poison, accessible_);
     data_ = guard_end ? first + accessible_ - size : first;
+    if (tests_gpu() && size) mirror_ = std::make_shared<Mirror>(std::span(data_, size), guard_end, misalignment);
 }
 
 bool GuardedBuffer::margins_untouched() const {
     uint8_t *first = mapping_.get() + page_size();
     const auto untouched = [](uint8_t byte) { return byte == poison; };
-    return std::all_of(first, data_, untouched) && std::all_of(data_ + size_, first + accessible_, untouched);
+    return (!mirror_ || mirror_->margins_untouched()) && std::all_of(first, data_, untouched)
+           && std::all_of(data_ + size_, first + accessible_, untouched);
 }
 
 Tensor::Tensor(const Desc &desc, Random &random)
@@ -54,7 +49,8 @@ Tensor::Tensor(const Desc &desc, Random &random)
       bits_(bits_of(type_)),
       offsets_(element_offsets(desc, dims_)),
       padded_offsets_(offsets_with_padding(desc)),
-      buffer_(bytes_spanned(padded_offsets_.empty() ? offsets_ : padded_offsets_, bits_), random.chance(0.75)) {}
+      buffer_(bytes_spanned(padded_offsets_.empty() ? offsets_ : padded_offsets_, bits_), random.chance(0.75),
+              tests_gpu() && random.chance(0.03) ? (bits_ + 7) / 8 : 0) {}
 
 uint64_t Tensor::load(int64_t offset) const {
     switch (bits_) {

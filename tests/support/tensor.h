@@ -3,22 +3,23 @@
 
 #include <memory>
 
+#include "support/engine.h"
 #include "support/interval.h"
 #include "support/layout.h"
 #include "support/property.h"
 
 namespace spinel::test {
 
-/// The engine under test.
-const dnnl::engine &test_engine();
-
 /// Bytes that begin or end at an inaccessible page. They start as 0xff, a NaN in every type that has one.
 class GuardedBuffer {
 public:
-    GuardedBuffer(size_t size, bool guard_end);
+    /// On a GPU they start `misalignment` bytes after a multiple of 16.
+    GuardedBuffer(size_t size, bool guard_end, size_t misalignment = 0);
 
     uint8_t *data() const { return data_; }
     size_t size() const { return size_; }
+    /// Where the engine under test finds the bytes.
+    void *handle() const { return mirror_ ? mirror_->handle() : data_; }
     /// Whether the accessible bytes on the unguarded side are as they started.
     bool margins_untouched() const;
 
@@ -26,6 +27,7 @@ private:
     std::shared_ptr<uint8_t> mapping_;
     size_t accessible_, size_;
     uint8_t *data_;
+    std::shared_ptr<Mirror> mirror_;
 };
 
 /// The kinds of random data. Sums of products of small integers are exact in every type and order.
@@ -42,7 +44,7 @@ public:
     int64_t size() const { return std::ssize(offsets_); }
     int64_t offset(int64_t position) const { return offsets_[position]; }
     void *data() const { return buffer_.data(); }
-    dnnl::memory memory() const { return {desc_, test_engine(), data()}; }
+    dnnl::memory memory() const { return {desc_, test_engine(), buffer_.handle()}; }
 
     uint64_t bits(int64_t position) const { return load(offsets_[position]); }
     void set_bits(int64_t position, uint64_t bits) { store(offsets_[position], bits); }

@@ -1,0 +1,123 @@
+"""Times Spinel on an NVIDIA GPU beside PyTorch eager (cuBLASLt, cuDNN) and torch.compile, in one run.
+
+Each time is the median replay of a CUDA graph over enough sets of inputs to overflow the L2 cache. Exits with 1 if a
+result differs from PyTorch's.
+"""
+
+import argparse
+import os
+import statistics
+import sys
+from collections.abc import Callable
+from functools import partial
+
+import torch
+
+import cases
+from binding import Spinel
+
+Call = Callable[[], object]
+TOLERANCE = 2e-2  # of the norm: PyTorch rounds to bf16 after every operation
+
+
+def microseconds(calls: list[Call]) -> float:
+    """The time of one of the calls, which run on the current stream."""
+    for call in calls:
+        call()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph, stream=torch.cuda.current_stream()):
+        for call in calls:
+            call()
+    times = []
+    for _ in range(15):
+        start, end = torch.cuda.Event(True), torch.cuda.Event(True)
+        start.record()
+        graph.replay()
+        end.record()
+        end.synchronize()
+        times.append(start.elapsed_time(end) * 1e3 / len(calls))
+    return statistics.median(times)
+
+
+class Case:
+    """Several instances of one problem. They share an output, as PyTorch's calls do under graph capture."""
+
+    def __init__(self, make: partial[cases.Instance]) -> None:
+        self.name = " ".join([make.func.__name__, *(str(argument).removeprefix("torch.") for argument in make.args)])
+        first = make()
+        self.expected = first.function(*first.inputs)
+        self.bytes = self.expected.nbytes + sum(tensor.nbytes for tensor in first.inputs)
+        self.instances = [first] + [make() for _ in range(max(2, min(64, int(3e8 / self.bytes))) - 1)]
+        self.output = cases.image(*self.expected.shape, dtype=self.expected.dtype) if self.expected.dim() == 4 else torch.empty_like(self.expected)
+
+    def time_torch(self, compiled: bool = False) -> float:
+        function = self.instances[0].function
+        if compiled:
+            torch.compiler.reset()
+            function = torch.compile(function, dynamic=False)
+        return microseconds([partial(function, *instance.inputs) for instance in self.instances])
+
+    def time_spinel(self, spinel: Spinel, descriptor: object) -> float:
+        primitive = spinel.make("dnnl_primitive_create", descriptor)
+        bound = [spinel.bind(instance.operation, self.output) for instance in self.instances]
+        self.output.fill_(float("nan"))
+        spinel.execute(primitive, bound[0])
+        error = ((self.output.float() - self.expected.float()).norm() / self.expected.float().norm()).item()
+        if not error <= TOLERANCE:
+            raise ArithmeticError(f"{self.name} differs from PyTorch by {error:.3g} of its norm")
+        return microseconds([partial(spinel.execute, primitive, arguments) for arguments in bound])
+
+    def describe(self, spinel: Spinel, vendors: bool) -> object:
+        os.environ["SPINEL_VENDOR_LIBRARIES"] = str(int(vendors))
+        return spinel.describe(self.instances[0].operation, self.output)
+
+
+def ceilings() -> tuple[float, float]:
+    """The card's multiply-adds and bytes in a microsecond."""
+    square, flat, copy = cases.normal(8192, 8192), cases.normal(2**29), cases.normal(2**29)
+    rate = 8192**3 / microseconds([partial(torch.mm, square, square.T)] * 2)
+    return rate, 2**31 / microseconds([partial(torch.neg, flat, out=copy)] * 2)
+
+
+def start(library: str) -> Spinel:
+    torch.backends.cudnn.benchmark = True
+    torch.backends.cudnn.allow_tf32 = False
+    torch.cuda.set_stream(torch.cuda.Stream())
+    return Spinel(library, torch.cuda.current_stream())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("library", help="the path of libdnnl.so.3")
+    parser.add_argument("--other-shapes", action="store_true", help="a second set of shapes for each family")
+    parser.add_argument("--no-compile", action="store_true", help="leave out torch.compile, which is slow to start")
+    options = parser.parse_args()
+    spinel = start(options.library)
+    rate, bandwidth = ceilings()
+    print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}: {rate / 5e5:.0f} TFLOP/s, {bandwidth / 1e6:.2f} TB/s")
+    print(f"{'microseconds':36}{'eager':>9}{'compile':>9}{'Spinel':>9}{'generated':>10}{'floor':>8}{'speedup':>9}  kernel")
+    for family, makers in (cases.OTHER if options.other_shapes else cases.USUAL).items():
+        over_eager, over_compiled = [], []
+        for make in makers:
+            case = Case(make)
+            eager = case.time_torch()
+            compiles = family in ("fused", "memory-bound") and not options.no_compile
+            compiled = case.time_torch(compiled=True) if compiles else float("nan")
+            descriptor, without_vendors = case.describe(spinel, True), case.describe(spinel, False)
+            kernel = spinel.name_of(descriptor)
+            own = case.time_spinel(spinel, descriptor)
+            generated = own if kernel == spinel.name_of(without_vendors) else case.time_spinel(spinel, without_vendors)
+            floor = max(case.instances[0].products / rate, case.bytes / bandwidth)
+            over_eager.append(eager / own)
+            over_compiled += [compiled / own] if compiles else []
+            times = f"{eager:9.1f}{compiled:9.1f}{own:9.1f}{generated:10.1f}{floor:8.1f}".replace("nan", "  -")
+            print(f"{case.name:36}{times}{eager / own:8.2f}x  {kernel}", flush=True)
+        summary = f"{family}: {statistics.geometric_mean(over_eager):.2f}x eager (target {cases.TARGETS[family]}x)"
+        print(summary + (f", {statistics.geometric_mean(over_compiled):.2f}x torch.compile" if over_compiled else ""), "\n")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except ArithmeticError as error:
+        sys.exit(str(error))

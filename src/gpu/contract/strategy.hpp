@@ -1,0 +1,55 @@
+// The ways to compute a Contract, and the choice among them.
+#pragma once
+
+#include <optional>
+
+#include "gpu/kernel.hpp"
+
+namespace spinel::gpu {
+
+enum class Instruction : uint8_t {
+    fma,          // portable, from tiles in shared memory
+    mma,          // mma.sync, from tiles in shared memory
+    streamed_mma, // mma.sync for few rows, from global memory through registers
+    wgmma,        // from tiles that the copy engine brings
+};
+
+struct Strategy {
+    Instruction instruction;
+    Dim tile_m, tile_n, tile_k;
+    Dim warps_m, warps_n, warps_k; // of 32 threads, in a block
+    Dim stages;                    // tiles along K that are in flight
+    Dim split_k = 1;               // blocks that share K; a second kernel adds their sums
+    Dim cluster = 1;               // blocks along M that share a tile of B
+    Dim crews = 1; // sets of those warps, which take turns so that one's epilogue hides behind another's products
+    bool transposed = false; // whether the sides change places first
+
+    Dim warps() const { return warps_m * warps_n * warps_k; }
+};
+
+// The types that the sides take on for an instruction. For a matrix instruction, f32 stands for tf32.
+struct Elements {
+    DataType a, b, sums;
+};
+// Nothing where the instruction would lose digits that the step must keep.
+std::optional<Elements> elements_for(const Contract &step, Instruction instruction);
+
+// The tiles along K.
+Dim steps_of(const Contract &step, const Strategy &strategy);
+// Why the strategy cannot compute the step, whose sides have changed places if they are to; or nothing.
+std::string objection(const Contract &step, const Strategy &strategy, const Generation &generation);
+// The one that a cost model finds quickest.
+Strategy choose_strategy(const Contract &step, const Generation &generation);
+// Brings a step into the form that strategies take, which may add kernels.
+void prepare(Contract &step, Generation &generation);
+void generate(Contract step, const Strategy &strategy, Generation &generation);
+
+// Each kind of kernel has its own limits and its own writer.
+std::string tiled_objection(const Contract &step, const Strategy &strategy, const Generation &generation);
+std::string streamed_objection(const Contract &step, const Strategy &strategy, const Generation &generation);
+std::string hopper_objection(const Contract &step, const Strategy &strategy, const Generation &generation);
+void write_tiled(const Contract &step, const Strategy &strategy, Generation &generation);
+void write_streamed(const Contract &step, const Strategy &strategy, Generation &generation);
+void write_hopper(const Contract &step, const Strategy &strategy, Generation &generation);
+
+} // namespace spinel::gpu

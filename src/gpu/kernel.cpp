@@ -1,0 +1,48 @@
+#include "gpu/kernel.hpp"
+
+#include "core/error.hpp"
+
+namespace spinel::gpu {
+namespace {
+
+// clang-format off
+constexpr const char *types = "typedef unsigned char u8;\ntypedef unsigned short u16;\ntypedef unsigned int u32;\n"
+                              "typedef unsigned long u64;\ntypedef long i64;\n";
+constexpr const char *cuda_and_hip =
+#include "gpu/prelude/cuda_and_hip.inc"
+;
+constexpr const char *cuda =
+#include "gpu/prelude/cuda.inc"
+;
+constexpr const char *hip =
+#include "gpu/prelude/hip.inc"
+;
+constexpr const char *opencl =
+#include "gpu/prelude/opencl.inc"
+;
+constexpr const char *portable =
+#include "gpu/prelude/portable.inc"
+;
+constexpr const char *hopper =
+#include "gpu/prelude/hopper.inc"
+;
+// clang-format on
+
+void generate(const Winograd &, Generation &) { fail(dnnl_unimplemented, "a GPU has no Winograd kernels"); }
+
+} // namespace
+
+std::string prelude(const Hardware &hardware) {
+    const std::string own = hardware.dialect == Dialect::opencl ? opencl
+                            : hardware.dialect == Dialect::hip  ? std::string(cuda_and_hip) + hip
+                                                                : std::string(cuda_and_hip) + cuda;
+    return types + own + portable + (hardware.capability >= 90 ? hopper : "");
+}
+
+void Generation::add(Step step) {
+    const Dim kept = workspace.bytes;
+    std::visit([&](auto &form) { generate(std::move(form), *this); }, step);
+    workspace_bytes = std::max(workspace_bytes, std::exchange(workspace.bytes, kept));
+}
+
+} // namespace spinel::gpu

@@ -1,0 +1,81 @@
+#include "support/engine.h"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <set>
+
+#include "support/property.h"
+
+namespace spinel::test {
+namespace {
+
+constexpr size_t margin = 256;
+
+std::mutex registry_mutex;
+std::map<void *, Mirror *> registry; // by handle
+
+std::set<Mirror *> mirrors_of(const Memories &memories) {
+    const std::lock_guard lock(registry_mutex);
+    std::set<Mirror *> mirrors;
+    for (const auto &[argument, memory] : memories) {
+        if (memory.get_desc().get_format_kind() == dnnl::memory::format_kind::host_scalar) continue;
+        if (const auto found = registry.find(memory.get_data_handle()); found != registry.end())
+            mirrors.insert(found->second);
+    }
+    return mirrors;
+}
+
+} // namespace
+
+bool tests_gpu() {
+    static const bool gpu = setting("SPINEL_TEST_ENGINE", "cpu") != "cpu";
+    return gpu;
+}
+
+const dnnl::engine &test_engine() {
+    static const dnnl::engine engine(tests_gpu() ? dnnl::engine::kind::gpu : dnnl::engine::kind::cpu, 0);
+    return engine;
+}
+
+void with_mirrors(const Memories &memories, dnnl::stream stream, const std::function<void()> &work) {
+    if (!tests_gpu()) return work();
+    const std::set<Mirror *> mirrors = mirrors_of(memories);
+    for (Mirror *mirror : mirrors) mirror->upload();
+    work();
+    stream.wait();
+    for (Mirror *mirror : mirrors) mirror->download();
+}
+
+Mirror::Mirror(std::span<uint8_t> host, bool guard_end, size_t misalignment)
+    : host_(host),
+      before_((guard_end ? margin : 0) + misalignment),
+      size_(host.size() + margin + misalignment),
+      device_({{static_cast<int64_t>(size_)}, dnnl::memory::data_type::u8, dnnl::memory::format_tag::a},
+              test_engine()) {
+    const std::lock_guard lock(registry_mutex);
+    registry[handle()] = this;
+}
+
+Mirror::~Mirror() {
+    const std::lock_guard lock(registry_mutex);
+    registry.erase(handle());
+}
+
+void Mirror::upload() {
+    auto *mapped = device_.map_data<uint8_t>();
+    std::fill_n(mapped, size_, poison);
+    std::ranges::copy(host_, mapped + before_);
+    device_.unmap_data(mapped);
+}
+
+void Mirror::download() {
+    auto *mapped = device_.map_data<uint8_t>();
+    std::copy_n(mapped + before_, host_.size(), host_.begin());
+    const auto poisoned = std::count(mapped, mapped + before_, poison)
+                          + std::count(mapped + before_ + host_.size(), mapped + size_, poison);
+    untouched_ &= static_cast<size_t>(poisoned) == size_ - host_.size();
+    device_.unmap_data(mapped);
+}
+
+} // namespace spinel::test
