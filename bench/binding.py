@@ -104,7 +104,9 @@ class Spinel:
             if not isinstance(operand, float):
                 operands[POST_OP * (index + 1) | SRC_1] = operand
         arguments = [
-            Argument(number, self.make("spinel_cuda_memory_create", operand, self.engine, Handle(operand.data.data_ptr())))
+            Argument(
+                number, self.make("spinel_cuda_memory_create", operand, self.engine, Handle(operand.data.data_ptr()))
+            )
             for number, operand in operands.items()
         ]
         return (Argument * len(arguments))(*arguments)

@@ -113,7 +113,9 @@ def layer_norm(rows: int, columns: int) -> Instance:
         [b.INFERENCE, x, b.DST, None, 1e-5, b.SCALE_AND_SHIFT],
         {b.SRC: x, b.SCALE: gain.float(), b.SHIFT: shift.float()},
     )
-    return Instance(lambda x, gain, shift: functional.layer_norm(x, (columns,), gain, shift), (x, gain, shift), operation)
+    return Instance(
+        lambda x, gain, shift: functional.layer_norm(x, (columns,), gain, shift), (x, gain, shift), operation
+    )
 
 
 def group_norm(batch: int, channels: int, side: int) -> Instance:
@@ -132,7 +134,9 @@ def group_norm(batch: int, channels: int, side: int) -> Instance:
 def max_pool(batch: int, channels: int, side: int) -> Instance:
     x = image(batch, channels, side, side)
     parameters = [b.INFERENCE, b.MAX_POOLING, x, b.DST, (2, 2), (3, 3), (0, 0), (1, 1), (1, 1)]
-    return Instance(lambda x: functional.max_pool2d(x, 3, 2, 1), (x,), Operation("pooling_forward", parameters, {b.SRC: x}))
+    return Instance(
+        lambda x: functional.max_pool2d(x, 3, 2, 1), (x,), Operation("pooling_forward", parameters, {b.SRC: x})
+    )
 
 
 def to_channels_last(batch: int, channels: int, side: int) -> Instance:

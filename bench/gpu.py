@@ -48,7 +48,8 @@ class Case:
         self.expected = first.function(*first.inputs)
         self.bytes = self.expected.nbytes + sum(tensor.nbytes for tensor in first.inputs)
         self.instances = [first] + [make() for _ in range(max(2, min(64, int(3e8 / self.bytes))) - 1)]
-        self.output = cases.image(*self.expected.shape, dtype=self.expected.dtype) if self.expected.dim() == 4 else torch.empty_like(self.expected)
+        allocate = cases.image if self.expected.dim() == 4 else cases.normal
+        self.output = allocate(*self.expected.shape, dtype=self.expected.dtype)
 
     def time_torch(self, compiled: bool = False) -> float:
         function = self.instances[0].function
@@ -72,11 +73,16 @@ class Case:
         return spinel.describe(self.instances[0].operation, self.output)
 
 
-def ceilings() -> tuple[float, float]:
-    """The card's multiply-adds and bytes in a microsecond."""
-    square, flat, copy = cases.normal(8192, 8192), cases.normal(2**29), cases.normal(2**29)
-    rate = 8192**3 / microseconds([partial(torch.mm, square, square.T)] * 2)
-    return rate, 2**31 / microseconds([partial(torch.neg, flat, out=copy)] * 2)
+def product_rate(dtype: torch.dtype) -> float:
+    """The card's multiply-adds in a microsecond."""
+    square = cases.normal(8192, 8192, dtype=dtype)
+    return 8192**3 / microseconds([partial(torch.mm, square, square.T)] * 2)
+
+
+def copy_rate() -> float:
+    """The card's bytes in a microsecond."""
+    flat, copy = cases.normal(2**29), cases.normal(2**29)
+    return 2**31 / microseconds([partial(torch.neg, flat, out=copy)] * 2)
 
 
 def start(library: str) -> Spinel:
@@ -93,9 +99,10 @@ def main() -> None:
     parser.add_argument("--no-compile", action="store_true", help="leave out torch.compile, which is slow to start")
     options = parser.parse_args()
     spinel = start(options.library)
-    rate, bandwidth = ceilings()
-    print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}: {rate / 5e5:.0f} TFLOP/s, {bandwidth / 1e6:.2f} TB/s")
-    print(f"{'microseconds':36}{'eager':>9}{'compile':>9}{'Spinel':>9}{'generated':>10}{'floor':>8}{'speedup':>9}  kernel")
+    rates, bandwidth = {dtype: product_rate(dtype) for dtype in (torch.bfloat16, torch.float32)}, copy_rate()
+    print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}")
+    print(f"{rates[torch.bfloat16] / 5e5:.0f} TFLOP/s in bf16, {bandwidth / 1e6:.2f} TB/s\n")
+    print(f"{'microseconds':36}    eager  compile   Spinel generated   floor  speedup  kernel")
     for family, makers in (cases.OTHER if options.other_shapes else cases.USUAL).items():
         over_eager, over_compiled = [], []
         for make in makers:
@@ -107,13 +114,15 @@ def main() -> None:
             kernel = spinel.name_of(descriptor)
             own = case.time_spinel(spinel, descriptor)
             generated = own if kernel == spinel.name_of(without_vendors) else case.time_spinel(spinel, without_vendors)
-            floor = max(case.instances[0].products / rate, case.bytes / bandwidth)
+            floor = max(case.instances[0].products / rates[case.output.dtype], case.bytes / bandwidth)
             over_eager.append(eager / own)
             over_compiled += [compiled / own] if compiles else []
             times = f"{eager:9.1f}{compiled:9.1f}{own:9.1f}{generated:10.1f}{floor:8.1f}".replace("nan", "  -")
             print(f"{case.name:36}{times}{eager / own:8.2f}x  {kernel}", flush=True)
         summary = f"{family}: {statistics.geometric_mean(over_eager):.2f}x eager (target {cases.TARGETS[family]}x)"
-        print(summary + (f", {statistics.geometric_mean(over_compiled):.2f}x torch.compile" if over_compiled else ""), "\n")
+        if over_compiled:
+            summary += f", {statistics.geometric_mean(over_compiled):.2f}x torch.compile"
+        print(summary, end="\n\n")
 
 
 if __name__ == "__main__":

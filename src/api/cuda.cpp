@@ -53,7 +53,7 @@ dnnl_status_t spinel_cuda_primitive_execute(const_dnnl_primitive_t primitive, dn
     return guard(__func__, [&] {
         cuda::Stream &own = cuda_stream_of(stream);
         const cuda::Current current(own.device);
-        for (const spinel_cuda_event_t event : listed(ndependencies, dependencies, "dependencies"))
+        for (spinel_cuda_event_t event : listed(ndependencies, dependencies, "dependencies"))
             cuda::driver().follow_event(own.handle, not_null(event, "a dependency"), 0);
         deref(primitive, "primitive").execute(own, listed(nargs, args, "args"));
         if (finished) *finished = static_cast<spinel_cuda_event_t>(own.record(cuda::untimed_event).release());

@@ -37,7 +37,7 @@ Text formula(Op op, std::span<const Text> arguments, DataType arithmetic) {
     case Op::greater_equal: return infix(" >= ");
     case Op::equal: return infix(" == ");
     case Op::not_equal: return infix(" != ");
-    case Op::gate: return cat(y, " == 0 ? 0 : ", x, " * ", y);
+    case Op::gate: return cat(y, " == 0 ? ", y, " : ", x, " * ", y); // one instruction, under a predicate
     case Op::leaky_relu: return cat(x, " < 0 ? (", y, " == 0 ? 0 : ", x, " * ", y, ") : ", x);
     case Op::multiply_add: return call("fma");
     default: return cat(x, " == 0 ? ", z, " : ", y);

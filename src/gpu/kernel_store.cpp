@@ -41,8 +41,10 @@ void trim(const fs::path &shelf) {
             entries.emplace_back(entry.last_write_time(gone), size, entry.path());
     }
     std::ranges::sort(entries, std::greater());
-    for (uintmax_t total = 0; const auto &[time, size, path] : entries)
-        if ((total += size) > disk_limit() / shelves) fs::remove(path);
+    for (uintmax_t total = 0; const auto &[time, size, path] : entries) {
+        total += size;
+        if (total > disk_limit() / shelves) fs::remove(path);
+    }
 }
 
 } // namespace

@@ -18,7 +18,8 @@ public:
         : complain(complain), what_(what) {
         std::string causes;
         for (const char *file : files) {
-            if ((handle_ = dlopen(file, RTLD_LAZY | RTLD_LOCAL))) return;
+            handle_ = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
+            if (handle_) return;
             causes += text(causes.empty() ? "" : "; ", dlerror());
         }
         fail(dnnl_runtime_error, what, " could not be loaded: ", causes);

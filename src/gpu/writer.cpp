@@ -49,7 +49,7 @@ void Writer::cover(const Layout &layout, Shape extents) {
     double reach = 0;
     for (size_t i = 0; i < extents.size(); ++i) {
         const Axis &axis = layout.axes[i];
-        reach += std::abs(double(axis.stride)) * double((extents[i] - 1) / axis.period());
+        reach += std::abs(double(axis.stride)) * double(ceil_div(extents[i], axis.period()) - 1);
         for (const Axis::Factor &factor : axis.inner) reach += std::abs(double(factor.stride)) * double(factor.extent);
         wide_ |= extents[i] >= narrow_limit;
     }

@@ -11,75 +11,64 @@ constexpr double cache_rate = 72, memory_rate = 17;
 // In cycles.
 constexpr double memory_latency = 900, launch_cycles = 3000;
 
-// One block for each multiprocessor, or a few in turn, with 64 KB of weights in flight.
+// A tile. Its depth is in bytes.
+struct Shape {
+    Dim rows, columns, depth, warps_m, warps_n, stages, crews = 1;
+};
+
+// clang-format off
+constexpr Shape fma_shapes[] = {
+    {128, 128, 64, 4, 2, 2}, {128, 64, 64, 4, 2, 2}, {64, 64, 64, 2, 2, 2}, {128, 16, 64, 4, 1, 2},
+    {32, 32, 128, 2, 2, 2}, {16, 64, 128, 1, 4, 2}, {4, 64, 128, 1, 4, 2}};
+constexpr Shape mma_shapes[] = {
+    {128, 128, 128, 2, 2, 3}, {128, 128, 64, 2, 2, 4}, {128, 128, 64, 2, 4, 4}, {128, 64, 64, 2, 2, 4},
+    {64, 128, 64, 2, 2, 4}, {64, 64, 128, 2, 2, 4}, {128, 32, 64, 4, 1, 4}, {32, 64, 128, 1, 4, 4},
+    {16, 64, 128, 1, 4, 4}};
+constexpr Shape wgmma_shapes[] = {
+    {128, 256, 128, 8, 1, 4}, {256, 128, 128, 8, 1, 4}, {128, 192, 128, 8, 1, 4}, {128, 128, 128, 8, 1, 6},
+    {128, 64, 128, 8, 1, 6}, {64, 128, 128, 4, 1, 6}, {64, 64, 128, 4, 1, 6},
+    {128, 128, 128, 4, 1, 6, 2}, {128, 128, 128, 8, 1, 5, 2}, {128, 64, 128, 8, 1, 6, 2}};
+// clang-format on
+
+// One block for each multiprocessor, or a few in turn, with up to 64 KB of weights in flight.
 void add_streaming(const Contract &step, const Hardware &hardware, std::vector<Strategy> &all) {
-    const Dim strips = ceil_div(step.n, 16), rows = round_up(step.m, 8), depth = 8 * per_vector(step.b.values.type),
-              steps = ceil_div(step.k, depth);
+    const Dim strips = ceil_div(step.n, 16), rows = round_up(step.m, 8), depth = 8 * per_vector(step.b.values.type);
+    const Dim steps = ceil_div(step.k, depth), registers = rows * bytes_of(step.a.values.type, depth) / 128; // for A
     const Dim least_turns = ceil_div(strips * volume(step.batch), 16 * hardware.multiprocessors);
     for (const Dim turns : {least_turns, 2 * least_turns, 4 * least_turns})
         for (const Dim most_warps : {16, 8, 4}) {
-            const Dim spare =
-                1024 / most_warps - rows * bytes_of(step.a.values.type, depth) / 128; // of half the registers, after A
-            if (spare < 0) continue;
+            if (registers > 1024 / most_warps) continue;
             const Dim own = std::min(ceil_div(strips * volume(step.batch), turns * hardware.multiprocessors), strips);
-            const Dim rounds = ceil_div(steps, most_warps), warps = ceil_div(steps, rounds);
-            all.push_back({Instruction::streamed_mma, rows, 16 * own, depth, 1, 1, warps,
-                           std::min<Dim>(rounds * own, most_warps < 16 ? 4
-                                                       : spare         ? 2
-                                                                       : 1)});
+            const Dim rounds = ceil_div(steps, most_warps), stages = most_warps < 16 ? 4 : 1 + (registers < 64);
+            all.push_back({Instruction::streamed_mma, rows, 16 * own, depth, 1, 1, ceil_div(steps, rounds),
+                           std::min(rounds * own, stages)});
         }
 }
 
 std::vector<Strategy> candidates(const Contract &step, const Hardware &hardware) {
     using enum Instruction;
-    using Row = std::array<Dim, 5>;
     std::vector<Strategy> all;
-    const Dim wide = step.accumulator_type() == dnnl_f64 ? 2 : 1;
-    for (const auto [rows, columns, depth, warps_m, warps_n] : {Row{128, 128 / wide, 16, 4, 2},
-                                                                {128, 64, 16, 4, 2},
-                                                                {64, 64, 16, 2, 2},
-                                                                {128, 16, 16, 4, 1},
-                                                                {32, 32, 32, 2, 2},
-                                                                {16, 64, 32, 1, 4},
-                                                                {4, 64, 32, 1, 4}})
-        all.push_back({fma, rows, columns, depth / wide, warps_m, warps_n, 1, 2});
-    if (const auto elements = elements_for(step, mma)) {
-        const Dim depth = 8 * per_vector(elements->a);
-        // Sides that are converted wait in registers, which takes shallower tiles.
-        const bool copied =
-            step.a.values.type == elements->a && step.b.values.type == elements->b && elements->a != dnnl_f32;
-        for (const auto [rows, columns, halves, warps_m, warps_n] : {Row{128, 128, 2, 2, 2},
-                                                                     {128, 128, 1, 2, 2},
-                                                                     {128, 128, 1, 2, 4},
-                                                                     {128, 64, 1, 2, 2},
-                                                                     {64, 128, 1, 2, 2},
-                                                                     {64, 64, 2, 2, 2},
-                                                                     {128, 32, 1, 4, 1},
-                                                                     {32, 64, 2, 1, 4},
-                                                                     {16, 64, 2, 1, 4}})
-            if (copied || (rows + columns) * halves <= 64 * warps_m * warps_n)
-                all.push_back({mma, rows, columns, halves * depth / 2, warps_m, warps_n, 1,
-                               !copied               ? 2
-                               : rows * halves > 128 ? 3
-                                                     : 4});
-        for (const auto [rows, columns, warps, crews] : {std::array<Dim, 4>{128, 256, 8, 1},
-                                                         {256, 128, 8, 1},
-                                                         {128, 192, 8, 1},
-                                                         {128, 128, 8, 1},
-                                                         {128, 64, 8, 1},
-                                                         {64, 128, 4, 1},
-                                                         {64, 64, 4, 1},
-                                                         {128, 128, 4, 2},
-                                                         {128, 128, 8, 2},
-                                                         {128, 64, 8, 2}})
-            for (const Dim cluster : {1, 2}) {
-                const Dim room =
-                    (hardware.shared_bytes - warps * crews * staging_bytes(columns) - 256) / ((rows + columns) * 128);
-                all.push_back(
-                    {wgmma, rows, columns, depth, warps, 1, 1, std::clamp<Dim>(room, 2, 6), 1, cluster, crews});
-            }
-    }
-    if (step.m <= 32) add_streaming(step, hardware, all);
+    const auto add = [&](Instruction instruction, const Shape &shape, DataType element) -> Strategy & {
+        return all.emplace_back(Strategy{instruction, shape.rows, shape.columns, shape.depth * 8 / bits_of(element),
+                                         shape.warps_m, shape.warps_n, 1, shape.stages, 1, 1, shape.crews});
+    };
+    for (const Shape &shape : fma_shapes)
+        if (bytes_of(step.accumulator_type(), shape.rows * shape.columns) <= 64 << 10)
+            add(fma, shape, step.accumulator_type());
+    if (!hardware.has_mma()) return all;
+    if (step.m <= 32 && elements_for(step, streamed_mma)) add_streaming(step, hardware, all);
+    const std::optional<Elements> elements = elements_for(step, mma);
+    if (!elements) return all;
+    // Sides that are converted wait in registers, which takes smaller tiles and gains nothing from more stages.
+    const bool as_stored = step.a.values.type == elements->a && step.b.values.type == elements->b;
+    for (const Shape &shape : mma_shapes)
+        if (as_stored && elements->a != dnnl_f32)
+            add(mma, shape, elements->a);
+        else if ((shape.rows + shape.columns) * shape.depth <= 4096 * shape.warps_m * shape.warps_n)
+            add(mma, shape, elements->a).stages = 2;
+    if (!as_stored || !hardware.has_wgmma()) return all;
+    for (const Shape &shape : wgmma_shapes)
+        for (const Dim cluster : {1, 2}) add(wgmma, shape, elements->a).cluster = cluster;
     return all;
 }
 
@@ -180,23 +169,25 @@ double cycles(const Contract &step, const Strategy &strategy, const Generation &
 
 Strategy choose_strategy(const Contract &step, const Generation &generation) {
     Strategy best{};
+    Dim best_steps = 0;
     double least = std::numeric_limits<double>::infinity();
     Contract own = step;
     for (const bool transposed : {false, true}) {
         if (transposed) own.swap_sides();
         for (Strategy strategy : candidates(own, generation.hardware)) {
-            if (!elements_for(own, strategy.instruction)
-                || (strategy.instruction == Instruction::wgmma && !generation.hardware.has_wgmma()))
-                continue;
             const Dim steps = steps_of(own, strategy);
+            const Dim tiles = ceil_div(own.m, strategy.tile_m) * ceil_div(own.n, strategy.tile_n) * volume(own.batch);
             for (const Dim parts : {1, 2, 3, 4, 6, 8, 11, 14, 18, 22, 32, 44, 64}) {
+                if (parts > 1 && parts * tiles > 8 * generation.hardware.multiprocessors) break; // the device is full
                 strategy.split_k = ceil_div(steps, ceil_div(steps, parts)), strategy.transposed = transposed;
                 if (const double estimate = cycles(own, strategy, generation);
                     estimate < least && objection(own, strategy, generation).empty())
-                    least = estimate, best = strategy;
+                    least = estimate, best = strategy, best_steps = steps;
             }
         }
     }
+    // A short K has no use for more stages, and the shared memory that they leave becomes cache for the epilogue.
+    if (best.instruction == Instruction::wgmma) best.stages = std::min(best.stages, best_steps + 1);
     return best;
 }
 

@@ -33,7 +33,10 @@ std::optional<Feed> Feed::of(const Contract &step, const Contract::Side &side, c
     if (side.scale || side.zero_point || std::ranges::count(generation.misaligned, side.values.buffer)) return {};
     const Dim rows = &side == &step.a ? step.m : step.n, vector = per_vector(side.values.type);
     Feed feed(step, side);
-    if (!feed.describe_matrix(step, rows) && !(feed = Feed(step, side)).describe_windows(step)) return {};
+    if (!feed.describe_matrix(step, rows)) {
+        feed = Feed(step, side);
+        if (!feed.describe_windows(step)) return {};
+    }
     const auto fits = [&](Dim stride) { return stride > 0 && stride % vector == 0 && stride < Dim{1} << 38; };
     if (feed.map_.first.layout.offset % vector || !std::ranges::all_of(feed.map_.strides, fits)
         || std::max({rows, step.k, std::ranges::max(feed.map_.extents)}) >= 1 << 30)

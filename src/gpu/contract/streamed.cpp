@@ -58,11 +58,7 @@ public:
         tile_ = locate("BLOCK");
         Numeral thread(*this, "THREAD");
         quarter_ = thread.take(4), pair_ = thread.take(8), warp_ = thread.rest();
-        // The previous kernel may still write the weights, which the cache then sees.
-        if (hardware().overlaps_kernels())
-            for_each_chunk(warp_, "0", [&](const Text &from, const Text &valid, const Text &) {
-                line("if (", valid, " && THREAD % 2 == 0) PREFETCH(", from, ");");
-            });
+        if (hardware().overlaps_kernels()) prefetch();
         await_previous_kernel(false);
         std::vector<Texts> next_rows = row_words(warp_);
         fill_table([&] {
@@ -161,60 +157,77 @@ private:
     Text twice(const Text &value) {
         return let("u32", cat("to_", dnnl_dt2str(elements.b), "_pair(", value, ", ", value, ")"));
     }
-    // The word that the table holds for a zero point.
+    // The words that the table holds.
+    Text scale_word(const Text &scale) const {
+        return cat("as_uint(", scale, " * ", literal(1 / nibble_unit(), dnnl_f32), ")");
+    }
     Text zero_word(const Text &zero) {
         return nibbles_ ? twice(let("float",
                                     cat("(", zero, " + ", nibble_sign(), ") * ", literal(-nibble_unit(), dnnl_f32))))
                         : cat("as_uint(", zero, ")");
     }
 
+    // The table is filled by runs of columns.
+    Dim run_width() const {
+        return power_dividing(
+            step.n, std::clamp<Dim>(power_above(ceil_div(table_rows_ * strategy.tile_n, 32 * strategy.warps_k)), 2, 8));
+    }
+    Patch table_run(const Text &number) {
+        Numeral digits(*this, number);
+        const Text column = index(tile_.column, " + ", digits.take(strategy.tile_n / run_width()), " * ", run_width());
+        const Text k = index(first_k("0"), " + ", digits.rest(), " * ", group_);
+        const Text last_column = cat(step.n - run_width()), last_k = cat(step.k - 1);
+        return {tile_.at(index("LESSER(", column, ", ", last_column, ")"), index("LESSER(", k, ", ", last_k, ")")),
+                {rows_axis, run_width()}};
+    }
+
+    // While the previous kernel ends. It may still write these, which the cache then sees.
+    void prefetch() {
+        for (const Operand *operand : {&step.b.scale, &step.b.zero_point})
+            if (*operand && table_rows_ > 1 && !std::ranges::count(generation.host_scalars, operand->buffer))
+                line("if (THREAD % ", std::clamp<Dim>(2 * per_vector(operand->type) / run_width(), 1, 4),
+                     " == 0) PREFETCH(", address(*operand, table_run("THREAD").first), ");");
+        for_each_chunk(warp_, "0", [&](const Text &from, const Text &valid, const Text &) {
+            line("if (", valid, " && THREAD % 2 == 0) PREFETCH(", from, ");");
+        });
+    }
+
     // Its first loads go ahead of those that `meanwhile` starts.
     void fill_table(FunctionRef<void()> meanwhile) {
-        const Dim threads = 32 * strategy.warps_k, all = table_rows_ * strategy.tile_n;
-        const Dim width = power_dividing(step.n, std::clamp<Dim>(power_above(ceil_div(all, threads)), 2, 8));
-        const Dim entries = all / width, together = std::min<Dim>(ceil_div(entries, threads), 4);
-        const auto fill = [&](const Text &turn, FunctionRef<void()> between) {
-            std::vector<std::tuple<Text, Texts, Texts>> loaded;
-            for (Dim i = 0; i < together; ++i) {
-                const Text entry = index("THREAD + (", turn, " * ", together, " + ", i, ") * ", threads);
-                Numeral digits(*this, entry);
-                const Text first = index("LESSER(", tile_.column, " + ", digits.take(strategy.tile_n / width), " * ",
-                                         width, ", ", step.n - width, ")");
-                const Patch patch{tile_.at(first, index("LESSER(", first_k("0"), " + ", digits.rest(), " * ", group_,
-                                                        ", ", step.k - 1, ")")),
-                                  {rows_axis, width}};
-                const auto values = [&](const Operand &operand, const char *otherwise) {
-                    Texts codes = operand ? load(operand, patch) : Texts(width);
-                    for (Text &code : codes) code = operand ? decoded(code, operand.type, dnnl_f32) : otherwise;
-                    return codes;
-                };
-                loaded.emplace_back(entry, values(step.b.scale, "1.0f"), values(step.b.zero_point, "0.0f"));
+        const Dim threads = 32 * strategy.warps_k, width = run_width(), runs = table_rows_ * strategy.tile_n / width;
+        const Dim together = std::min<Dim>(ceil_div(runs, threads), 4);
+        const auto values = [&](const Operand &operand, const Text &number, const char *otherwise) {
+            Texts codes = operand ? load(operand, table_run(number)) : Texts(width);
+            for (Text &code : codes) code = operand ? decoded(code, operand.type, dnnl_f32) : otherwise;
+            return codes;
+        };
+        const auto store_run = [&](const Text &number) {
+            const Texts scales = values(step.b.scale, number, "1.0f"),
+                        zeros = values(step.b.zero_point, number, "0.0f");
+            for (Dim first = 0; first < width; first += 2) {
+                Texts words;
+                for (Dim i = first; i < std::min(first + 2, width); ++i)
+                    words.insert(words.end(), {scale_word(scales[i]), zero_word(zeros[i])});
+                store_shared(cat(table_ + 8 * first, " + ", number, " * ", 8 * width), 4 * std::ssize(words), words);
             }
+        };
+        const auto fill = [&](const Text &turn, FunctionRef<void()> between) {
+            Texts numbers;
+            for (Dim i = 0; i < together; ++i)
+                numbers.push_back(index("THREAD + (", turn, " * ", together, " + ", i, ") * ", threads));
+            for (const Text &number : numbers) values(step.b.scale, number, ""), values(step.b.zero_point, number, "");
             between();
-            for (const auto &item : loaded)
-                when(cat(std::get<0>(item), " < ", entries), [&] {
-                    const auto &[entry, scales, zeros] = item;
-                    for (Dim i = 0; i < width;) {
-                        const Text offset = cat(table_ + 8 * i, " + ", entry, " * ", 8 * width);
-                        Texts words;
-                        for (; i < width && words.size() < 4; ++i)
-                            words.insert(words.end(),
-                                         {cat("as_uint(", scales[i], " * ", literal(1 / nibble_unit(), dnnl_f32), ")"),
-                                          zero_word(zeros[i])});
-                        store_shared(offset, 4 * std::ssize(words), words);
-                    }
-                });
+            for (const Text &number : numbers) when(cat(number, " < ", runs), [&] { store_run(number); });
         };
         fill("0", meanwhile);
-        if (entries > together * threads)
-            repeat((entries - 1) / (together * threads), [&](const Text &turn) { fill(plus(turn, 1), [] {}); });
-        if (entries) line("BARRIER();");
+        if (runs > together * threads)
+            repeat((runs - 1) / (together * threads), [&](const Text &turn) { fill(plus(turn, 1), [] {}); });
+        if (runs) line("BARRIER();");
     }
 
     // The scale and zero point of the lane's first column, and then those of its second.
     Texts parameters(const Text &strip, Dim group) {
-        const Text scale = cat("as_uint(", literal(1 / nibble_unit(), dnnl_f32), ")");
-        if (!table_rows_) return {scale, zero_word("0.0f"), scale, zero_word("0.0f")};
+        if (!table_rows_) return {scale_word("1.0f"), zero_word("0.0f"), scale_word("1.0f"), zero_word("0.0f")};
         const Text number = table_rows_ == 1 ? "0" : cat("(now * ", strategy.tile_k / group_, " + ", group, ")");
         return access_words(let("uint4", cat("SHARED_AT(uint4, ", table_, " + ", strip, " * 128 + ", number, " * ",
                                              strategy.tile_n * 8, " + ", pair_, " * 16)")),
