@@ -31,7 +31,7 @@ std::optional<PlainProduct> as_plain(const Contract &step, const gpu::Generation
 
 } // namespace
 
-// The generated kernels are the quicker for few rows, and for convolutions in f32 or by wgmma.
+// The generated kernels are the quicker for up to 16 rows, and for convolutions in f32 or by wgmma.
 std::unique_ptr<gpu::VendorCall> vendor_call(const Device &device, Contract step,
                                              const gpu::Generation &generation) try {
     constexpr double large = 1 << 27; // products
@@ -39,12 +39,12 @@ std::unique_ptr<gpu::VendorCall> vendor_call(const Device &device, Contract step
     step.simplify_batch();
     const std::optional<PlainProduct> product = as_plain(step, generation);
     if (!product) return nullptr;
-    const gpu::Instruction instruction = gpu::choose_strategy(step, generation).instruction;
-    if (instruction == gpu::Instruction::streamed_mma) return nullptr;
+    const gpu::Strategy strategy = gpu::choose_strategy(step, generation);
+    if (strategy.instruction == gpu::Instruction::streamed_mma && strategy.tile_m <= 16) return nullptr;
     const Current current(device);
     if (auto call = cublas_call(device, *product)) return call;
-    return instruction == gpu::Instruction::mma && bits_of(step.a.values.type) == 16 ? cudnn_call(device, *product)
-                                                                                     : nullptr;
+    if (strategy.instruction != gpu::Instruction::mma || bits_of(step.a.values.type) != 16) return nullptr;
+    return cudnn_call(device, *product);
 } catch (const Error &) { // the library declined
     return nullptr;
 }
