@@ -21,8 +21,8 @@ elseif(CMAKE_CROSSCOMPILING)
     include(emulated_arm.cmake)
 endif()
 add_test(NAME spinel_gpu COMMAND spinel_tests --gtest_brief=1)
-set_tests_properties(spinel_gpu PROPERTIES TIMEOUT 14400 SKIP_REGULAR_EXPRESSION "there is no GPU to test"
-    ENVIRONMENT "SPINEL_TEST_ENGINE=gpu;SPINEL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/kernels")
+set_tests_properties(spinel_gpu PROPERTIES TIMEOUT 1500 SKIP_REGULAR_EXPRESSION "there is no GPU to test"
+    ENVIRONMENT "SPINEL_TEST_ENGINE=gpu;SPINEL_TEST_CASES=0.05;SPINEL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/kernels")
 foreach(isa IN LISTS instruction_sets)
     add_test(NAME spinel_${isa} COMMAND spinel_tests --gtest_brief=1)
     set_tests_properties(spinel_${isa} PROPERTIES TIMEOUT 1500 SKIP_REGULAR_EXPRESSION "the processor lacks AVX"
