@@ -29,6 +29,9 @@ endif()
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 include(cmake/Highway.cmake)
+# Khronos's headers only: the loader is opened at run time. They come last, so that a cross build keeps its own system's.
+find_path(SPINEL_OPENCL_HEADERS CL/cl_ext.h HINTS /usr/include REQUIRED)
+add_compile_options("SHELL:-idirafter '${SPINEL_OPENCL_HEADERS}'")
 
 add_subdirectory(src)
 

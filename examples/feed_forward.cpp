@@ -226,10 +226,12 @@ private:
 double time_in_seconds(FeedForward &block) {
     using Clock = std::chrono::steady_clock;
     std::vector<double> times;
-    for (double total = 0; total < 0.33; total += times.back()) {
+    double total = 0;
+    while (total < 0.33) {
         const auto start = Clock::now();
         block.run();
         times.push_back(std::chrono::duration<double>(Clock::now() - start).count());
+        total += times.back();
     }
     std::ranges::sort(times);
     return times[times.size() / 2];

@@ -1,3 +1,4 @@
+add_compile_definitions(CL_TARGET_OPENCL_VERSION=120)
 add_subdirectory(headers)
 
 # SPINEL_TEST_CASES multiplies the number of random cases, and SPINEL_TEST_SEED changes them.
@@ -16,6 +17,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set(amx_tests "MatmulShape*:MatmulQuantization*:*Gemm*:Convolution*")
     add_subdirectory(amx)
     add_subdirectory(emulated_gpu)
+    if(NOT SPINEL_SANITIZE)
+        add_subdirectory(opencl)
+    endif()
 elseif(CMAKE_CROSSCOMPILING)
     set(instruction_sets)
     include(emulated_arm.cmake)

@@ -35,9 +35,7 @@ inline memory make_memory(const memory::desc &desc, const engine &eng, void *dev
 inline spinel_cuda_event_t execute(const primitive &aprimitive, const stream &astream,
                                    const std::unordered_map<int, memory> &args,
                                    const std::vector<spinel_cuda_event_t> &dependencies = {}) {
-    std::vector<dnnl_exec_arg_t> c_args;
-    c_args.reserve(args.size());
-    for (const auto &arg : args) c_args.push_back({arg.first, arg.second.get(true)});
+    const std::vector<dnnl_exec_arg_t> c_args = c_api::arguments(args);
     return c_api::fetch<spinel_cuda_event_t>("could not execute a primitive", spinel_cuda_primitive_execute, aprimitive,
                                              astream, c_args.size(), c_args, dependencies.size(), dependencies);
 }

@@ -34,6 +34,10 @@ inline void check_buffer_index(int index) {
     require(index == 0, "the buffer index is ", index, "; expected 0 for a dense tensor");
 }
 
+// A memory object over `handle`, which may be DNNL_MEMORY_ALLOCATE.
+Memory buffer_memory(const MemoryDesc &desc, Engine &engine, void *handle, FunctionRef<StoragePtr(void *)> wrap,
+                     FunctionRef<StoragePtr(size_t)> allocate);
+
 template <class T> std::span<T> listed(int count, T *items, const char *name) {
     return count > 0 ? std::span(not_null(items, name), count) : std::span<T>();
 }

@@ -5,14 +5,14 @@
 #include <oneapi/dnnl/dnnl_threadpool.h>
 
 #include "api/arguments.hpp"
-#include "runtimes/cuda/device.hpp"
+#include "runtimes/listing.hpp"
 
 using namespace spinel;
 using namespace spinel::api;
 
 size_t dnnl_engine_get_count(dnnl_engine_kind_t kind) {
     size_t count = raw(kind) == dnnl_cpu;
-    if (raw(kind) == dnnl_gpu) guard(__func__, [&] { count = cuda::device_count(); });
+    if (raw(kind) == dnnl_gpu) guard(__func__, [&] { count = gpu_listing().engines.size(); });
     return count;
 }
 
@@ -22,8 +22,8 @@ dnnl_status_t dnnl_engine_create(dnnl_engine_t *engine, dnnl_engine_kind_t kind,
         const char *name = dnnl_engine_kind2str(enumerator(kind, "the engine kind", dnnl_gpu));
         const size_t count = dnnl_engine_get_count(kind);
         require(index < count, "the engine index is ", index, ", but the number of ", name, " engines is ", count,
-                kind == dnnl_gpu ? cuda::why_no_devices() : "");
-        hand_over_engine(engine, kind == dnnl_cpu ? cpu::create_engine() : cuda::create_engine(int(index)));
+                kind == dnnl_gpu ? gpu_listing().obstacles : "");
+        hand_over_engine(engine, kind == dnnl_cpu ? cpu::create_engine() : gpu_listing().engines[index]());
     });
 }
 

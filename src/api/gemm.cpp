@@ -225,6 +225,8 @@ dnnl_status_t spinel_gemm_make_kernel(spinel_gemm_kernel_t *kernel, const spinel
     return guard(__func__, [&] {
         not_null(kernel, "kernel");
         gpu::Device &device = device_of(engine);
+        require_support(device.hardware.dialect == gpu::Dialect::cuda, "only source can be made for ",
+                        device.hardware.architecture);
         auto made = std::make_unique<spinel_gemm_kernel>(deref(desc, "desc"), device.hardware);
         made->device = &device;
         for (size_t i = 0; gpu::Launch & launch : made->launches.list)

@@ -20,17 +20,9 @@ void require_host_scalar(const MemoryDesc &desc) {
 }
 
 Memory buffer_memory(const MemoryDesc &desc, Engine &engine, void *handle) {
-    require(!is_any(desc), "a memory object cannot have the format any; query the primitive descriptor for its choice");
-    require(!has_runtime_values(desc), "a memory object cannot have run-time dimensions or strides");
-    require_buffer(desc);
-    Memory memory{desc, engine.shared_from_this(), nullptr};
-    if (handle != DNNL_MEMORY_ALLOCATE)
-        memory.storage = engine.wrap(handle);
-    else if (size_in_bytes(desc) == 0)
-        memory.storage = engine.wrap(nullptr);
-    else
-        memory.storage = memory.allocation = engine.allocate(memory.capacity);
-    return memory;
+    return api::buffer_memory(
+        desc, engine, handle, [&](void *given) { return engine.wrap(given); },
+        [&](size_t bytes) { return engine.allocate(bytes); });
 }
 
 // Each value has storage of its own, so that work in flight keeps the one that it was given.
@@ -42,6 +34,21 @@ StoragePtr scalar_storage(const MemoryDesc &desc, const void *value) {
 }
 
 } // namespace
+
+Memory api::buffer_memory(const MemoryDesc &desc, Engine &engine, void *handle, FunctionRef<StoragePtr(void *)> wrap,
+                          FunctionRef<StoragePtr(size_t)> allocate) {
+    require(!is_any(desc), "a memory object cannot have the format any; query the primitive descriptor for its choice");
+    require(!has_runtime_values(desc), "a memory object cannot have run-time dimensions or strides");
+    require_buffer(desc);
+    Memory memory{desc, engine.shared_from_this(), nullptr};
+    if (handle != DNNL_MEMORY_ALLOCATE)
+        memory.storage = wrap(handle);
+    else if (size_in_bytes(desc) == 0)
+        memory.storage = wrap(nullptr);
+    else
+        memory.storage = memory.allocation = allocate(memory.capacity);
+    return memory;
+}
 
 dnnl_status_t dnnl_memory_create(dnnl_memory_t *memory, const_dnnl_memory_desc_t md, dnnl_engine_t engine,
                                  void *handle) {
@@ -89,7 +96,7 @@ dnnl_status_t dnnl_memory_set_data_handle_v2(dnnl_memory_t memory, void *handle,
         check_buffer_index(index);
         if (handle == memory->storage->handle()) return;
         const bool own = memory->allocation && handle == memory->allocation->handle();
-        memory->storage = own ? memory->allocation : memory->engine->wrap(handle);
+        memory->storage = own ? memory->allocation : memory->engine->wrap_like(*memory->storage, handle);
     });
 }
 

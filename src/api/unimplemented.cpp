@@ -60,15 +60,10 @@ STUB(graph_set_constant_tensor_cache_capacity) STUB(graph_set_dump_mode) STUB(gr
 STUB(graph_tensor_create_scalar) STUB(graph_tensor_destroy) STUB(graph_tensor_get_data_handle)
 STUB(graph_tensor_get_engine) STUB(graph_tensor_get_logical_tensor) STUB(graph_tensor_set_data_handle)
 
-// OpenCL
+// Graphs on OpenCL
 STUB(graph_ocl_interop_allocator_create) STUB(graph_ocl_interop_compiled_partition_execute)
 STUB(graph_ocl_interop_compiled_partition_execute_v2) STUB(graph_ocl_interop_make_engine_from_cache_blob_with_allocator)
-STUB(graph_ocl_interop_make_engine_with_allocator) STUB(ocl_interop_engine_create)
-STUB(ocl_interop_engine_create_from_cache_blob) STUB(ocl_interop_engine_get_cache_blob)
-STUB(ocl_interop_engine_get_cache_blob_id) STUB(ocl_interop_engine_get_context) STUB(ocl_interop_get_device)
-STUB(ocl_interop_memory_create) STUB(ocl_interop_memory_create_v2) STUB(ocl_interop_memory_get_mem_object)
-STUB(ocl_interop_memory_get_memory_kind) STUB(ocl_interop_memory_set_mem_object) STUB(ocl_interop_primitive_execute)
-STUB(ocl_interop_stream_create) STUB(ocl_interop_stream_get_command_queue)
+STUB(graph_ocl_interop_make_engine_with_allocator)
 
 // SYCL
 STUB(graph_sycl_interop_allocator_create) STUB(graph_sycl_interop_compiled_partition_execute)

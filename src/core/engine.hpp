@@ -21,8 +21,11 @@ public:
     virtual void *map(size_t /*bytes*/) { return handle_; }
     virtual void unmap(void * /*mapped*/) {}
 
+    uintptr_t address;                           // to judge alignment by; 0 where the runtime hides it
+    Dim limit = std::numeric_limits<Dim>::max(); // the size, where the runtime tells it
+
 protected:
-    explicit Storage(void *handle) : handle_(handle) {}
+    explicit Storage(void *handle) : address(uintptr_t(handle)), handle_(handle) {}
 
 private:
     void *handle_;
@@ -99,6 +102,10 @@ struct dnnl_engine : std::enable_shared_from_this<dnnl_engine> {
     virtual spinel::StoragePtr allocate(size_t bytes) = 0;
     // Refers to memory that the user owns.
     virtual spinel::StoragePtr wrap(void *handle) = 0;
+    // The same, where `handle` is of the same kind as that of `model`.
+    virtual spinel::StoragePtr wrap_like(const spinel::Storage & /*model*/, void *handle) { return wrap(handle); }
+    // Whether its streams can copy the memory of an engine on another device.
+    virtual bool reaches(const dnnl_engine &other) const { return !other.device; }
     // Chooses the layout for weights of format `any`.
     virtual spinel::MemoryDesc arrange_weights(const spinel::MemoryDesc &weights,
                                                const spinel::WeightsUse &use) const = 0;

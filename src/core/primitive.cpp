@@ -115,19 +115,19 @@ const StoragePtr *storage_for(const Executable::Need &need, std::span<const dnnl
     const auto is_byte = [](DataType choice) { return one_of(choice, dnnl_s8, dnnl_u8); };
     require(type == need.type || name.id == DNNL_ARG_SCRATCHPAD || (is_byte(type) && is_byte(need.type)), name,
             " has type ", type, "; expected ", need.type);
-    require(memory->capacity >= need.bytes, name, " holds ", memory->capacity, " bytes; expected at least ",
-            need.bytes);
+    const Dim capacity = std::min(memory->capacity, memory->storage->limit);
+    require(capacity >= need.bytes, name, " holds ", capacity, " bytes; expected at least ", need.bytes);
     require(memory->storage->handle(), name, " has a null data handle");
     const void *device = memory->engine ? memory->engine->device : nullptr;
     if (need.on_host) {
         require(!device, name, " lies on a GPU; expected a host scalar");
     } else if (device != engine.device) {
-        require(need.transfer.has_value(), name, " lies on ", device ? "a GPU" : "the host",
-                ", outside the primitive's engine; reorder it there first");
+        require(need.transfer && (!device || engine.reaches(*memory->engine)), name, " lies on ",
+                device ? "a GPU" : "the host", ", outside the primitive's engine; reorder it there first");
         transfers.push_back(*need.transfer);
     } else if (device) {
         const Dim alignment = bytes_of(name.id == DNNL_ARG_SCRATCHPAD ? dnnl_f64 : type, 1);
-        require(uintptr_t(memory->storage->handle()) % alignment == 0, name, " must start at a multiple of ", alignment,
+        require(memory->storage->address % alignment == 0, name, " must start at a multiple of ", alignment,
                 " bytes on a GPU");
     }
     return &memory->storage;

@@ -47,7 +47,7 @@ public:
     virtual std::unique_ptr<Module> load(const Bytes &binary) const = 0;
     virtual StoragePtr allocate(size_t bytes) const = 0;
     // Null unless a library is present, takes the step and is quicker at it.
-    virtual std::unique_ptr<VendorCall> delegate(const Contract &step, const Generation &generation) const = 0;
+    virtual std::unique_ptr<VendorCall> delegate(const Contract &, const Generation &) const { return nullptr; }
 
     // Everything that a kernel's binary depends on.
     std::string key_of(const Kernel &kernel) const;

@@ -30,9 +30,8 @@ TEST(Service, EnginesAreCounted) {
     EXPECT_EQ(dnnl::engine::get_count(Kind::cpu), 1U);
     const size_t gpus = dnnl::engine::get_count(Kind::gpu);
     void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-    EXPECT_TRUE(driver || gpus == 0);
     EXPECT_INVALID("index is 1", dnnl::engine(Kind::cpu, 1));
-    EXPECT_INVALID(driver ? "gpu engines is" : "gpu engines is 0; the CUDA driver could not be loaded",
+    EXPECT_INVALID(driver || gpus ? "gpu engines is" : "gpu engines is 0; the CUDA driver could not be loaded",
                    dnnl::engine(Kind::gpu, gpus));
 }
 

@@ -97,7 +97,7 @@ void wgmma(const char *name, unsigned *registers, const char *names, unsigned lo
            const char *options) {
     const std::string_view flags = options;
     const bool a_transposed = flags.starts_with(", 1, 1, 1"), b_transposed = flags.size() > 6 && flags.ends_with('1');
-    void *sums = registers + std::atoi(names + 3);
+    void *sums = registers + std::strtol(names + 3, nullptr, 10);
     const Variant &variant = Variant::named(name);
     const auto code = [&](unsigned long descriptor, bool transposed, long row, long depth) {
         const auto field = [&](int shift) { return static_cast<long>(descriptor >> shift & 0x3fff) * 16; };

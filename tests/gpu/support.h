@@ -38,7 +38,8 @@ memory holding(const Desc &desc, const std::vector<T> &values, const dnnl::engin
 
 template <class T = float> std::vector<T> contents(const memory &source) {
     T *mapped = source.map_data<T>();
-    std::vector<T> values(mapped, mapped + source.get_desc().get_size() / sizeof(T));
+    std::vector<T> values(source.get_desc().get_size() / sizeof(T));
+    std::copy_n(mapped, values.size(), values.begin());
     source.unmap_data(mapped);
     return values;
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <dnnl.hpp>
+#include <dnnl_ocl.hpp>
 #include <dnnl_threadpool.hpp>
 #include <dnnl_threadpool_iface.hpp>
 #include <oneapi/dnnl/dnnl.hpp>

@@ -23,8 +23,7 @@ public:
     /// If set, this computes the product in place of a primitive.
     std::function<void(const dnnl::stream &)> substitute;
     /// Executes and checks.
-    testing::AssertionResult passes(const dnnl::stream &stream = dnnl::stream(test_engine()),
-                                    const dnnl::matmul &primitive = {});
+    testing::AssertionResult passes(const dnnl::stream &stream = test_stream(), const dnnl::matmul &primitive = {});
 
 private:
     using Visitor = std::function<bool(int64_t position, Interval expected)>;
@@ -44,7 +43,7 @@ inline testing::AssertionResult passes(const MatmulProblem &problem, Random &ran
 
 /// Expects the problem to pass, and returns the bytes of dst. The same state of `random` gives the same operands.
 inline std::vector<uint8_t> checked_result(const MatmulProblem &problem, Random random,
-                                           const dnnl::stream &stream = dnnl::stream(test_engine())) {
+                                           const dnnl::stream &stream = test_stream()) {
     MatmulRun run(problem, random);
     EXPECT_TRUE(run.passes(stream));
     return run[DNNL_ARG_DST].bytes();

@@ -53,7 +53,7 @@ TEST(Matmul, ChoosesLayouts) {
         }
         const auto pd = make_primitive_desc(p);
         p.src = pd.src_desc(), p.bias = pd.bias_desc(), p.dst = pd.dst_desc();
-        EXPECT_TRUE(MatmulRun(p, random).passes(dnnl::stream(test_engine()), dnnl::matmul(pd)));
+        EXPECT_TRUE(MatmulRun(p, random).passes(test_stream(), dnnl::matmul(pd)));
     });
 }
 
@@ -79,7 +79,7 @@ TEST(Matmul, OnePrimitiveServesEveryRunTimeShape) {
             p.runtime_strides = p.runtime_k = true;
             p.runtime_axes = 3;
             if (!primitive) primitive = dnnl::matmul(make_primitive_desc(p));
-            ASSERT_TRUE(MatmulRun(p, random).passes(dnnl::stream(test_engine()), primitive));
+            ASSERT_TRUE(MatmulRun(p, random).passes(test_stream(), primitive));
         }
     });
 }

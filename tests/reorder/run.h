@@ -22,7 +22,7 @@ public:
     const Tensor &dst() const { return arguments_[DNNL_ARG_DST]; }
 
     /// Executes, waits and checks.
-    testing::AssertionResult passes(dnnl::stream stream = dnnl::stream(test_engine()));
+    testing::AssertionResult passes(dnnl::stream stream = test_stream());
 
 private:
     void submit(const dnnl::stream &stream);

@@ -40,7 +40,7 @@ void Arguments::add_shared(int argument, const Tensor &tensor) {
 
 dnnl::memory Arguments::add_opaque(int argument, const Desc &desc) {
     const GuardedBuffer &buffer = opaque_.emplace_back(desc.get_size(), true);
-    return memories_[argument] = dnnl::memory(desc, test_engine(), buffer.handle());
+    return memories_[argument] = test_memory(desc, buffer.handle());
 }
 
 void Arguments::move_to_host(int argument) {

@@ -5,12 +5,15 @@
 #include <mutex>
 #include <set>
 
+#include "oneapi/dnnl/dnnl_ocl.hpp"
 #include "support/property.h"
 
 namespace spinel::test {
 namespace {
 
 constexpr size_t margin = 256;
+
+bool tests_usm() { return setting("SPINEL_TEST_ENGINE", "cpu") == "opencl_usm"; }
 
 std::mutex registry_mutex;
 std::map<void *, Mirror *> registry; // by handle
@@ -33,6 +36,18 @@ bool tests_gpu() {
     return gpu;
 }
 
+bool tests_opencl() { return setting("SPINEL_TEST_ENGINE", "cpu").starts_with("opencl"); }
+
+dnnl::stream test_stream() {
+    return dnnl::stream(test_engine(), tests_usm() ? dnnl::stream::flags::out_of_order : dnnl::stream::flags::in_order);
+}
+
+dnnl::memory test_memory(const dnnl::memory::desc &desc, void *handle) {
+    if (tests_usm())
+        return dnnl::ocl_interop::make_memory(desc, test_engine(), dnnl::ocl_interop::memory_kind::usm, handle);
+    return {desc, test_engine(), handle};
+}
+
 const dnnl::engine &test_engine() {
     static const dnnl::engine engine(tests_gpu() ? dnnl::engine::kind::gpu : dnnl::engine::kind::cpu, 0);
     return engine;
@@ -49,10 +64,10 @@ void with_mirrors(const Memories &memories, dnnl::stream stream, const std::func
 
 Mirror::Mirror(std::span<uint8_t> host, bool guard_end, size_t misalignment)
     : host_(host),
-      before_((guard_end ? margin : 0) + misalignment),
+      before_(tests_opencl() && !tests_usm() ? 0 : (guard_end ? margin : 0) + misalignment), // a buffer has no offset
       size_(host.size() + margin + misalignment),
-      device_({{static_cast<int64_t>(size_)}, dnnl::memory::data_type::u8, dnnl::memory::format_tag::a},
-              test_engine()) {
+      device_(test_memory({{static_cast<int64_t>(size_)}, dnnl::memory::data_type::u8, dnnl::memory::format_tag::a},
+                          DNNL_MEMORY_ALLOCATE)) {
     const std::lock_guard lock(registry_mutex);
     registry[handle()] = this;
 }

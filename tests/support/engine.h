@@ -1,4 +1,4 @@
-// The engine under test: the CPU, unless SPINEL_TEST_ENGINE says gpu, or compiler for a GPU whose kernels do not run.
+// The engine under test, which SPINEL_TEST_ENGINE chooses. docs/architecture.md lists the choices.
 #pragma once
 
 #include <functional>
@@ -12,7 +12,11 @@ namespace spinel::test {
 constexpr uint8_t poison = 0xff;
 
 bool tests_gpu();
+bool tests_opencl();
 const dnnl::engine &test_engine();
+/// A new stream, and memory of the kind under test.
+dnnl::stream test_stream();
+dnnl::memory test_memory(const dnnl::memory::desc &desc, void *handle);
 
 using Memories = std::unordered_map<int, dnnl::memory>;
 

@@ -106,7 +106,7 @@ void Execution::execute(int omitted) const {
     std::unordered_map<int, dnnl::memory> arguments = memories();
     if (workspace_) arguments[DNNL_ARG_WORKSPACE] = workspace_;
     arguments.erase(omitted);
-    dnnl::stream stream(test_engine());
+    dnnl::stream stream = test_stream();
     submit(primitive_, stream, arguments);
     stream.wait();
 }

@@ -19,7 +19,7 @@ public:
     uint8_t *data() const { return data_; }
     size_t size() const { return size_; }
     /// Where the engine under test finds the bytes.
-    void *handle() const { return mirror_ ? mirror_->handle() : data_; }
+    void *handle() const { return mirror_ ? mirror_->handle() : tests_gpu() ? nullptr : data_; }
     /// Whether the accessible bytes on the unguarded side are as they started.
     bool margins_untouched() const;
 
@@ -44,7 +44,7 @@ public:
     int64_t size() const { return std::ssize(offsets_); }
     int64_t offset(int64_t position) const { return offsets_[position]; }
     void *data() const { return buffer_.data(); }
-    dnnl::memory memory() const { return {desc_, test_engine(), buffer_.handle()}; }
+    dnnl::memory memory() const { return test_memory(desc_, buffer_.handle()); }
 
     uint64_t bits(int64_t position) const { return load(offsets_[position]); }
     void set_bits(int64_t position, uint64_t bits) { store(offsets_[position], bits); }

@@ -44,7 +44,10 @@
 #define DNNL_CPU_THREADING_RUNTIME DNNL_CPU_RUNTIME
 #endif
 
+// Likewise for GPUs. Define it as DNNL_RUNTIME_OCL to take your OpenCL branches.
+#ifndef DNNL_GPU_RUNTIME
 #define DNNL_GPU_RUNTIME DNNL_RUNTIME_NONE
+#endif
 #define DNNL_GPU_VENDOR DNNL_VENDOR_INTEL // oneDNN's default; means nothing without a GPU runtime
 
 // Optional in oneDNN, always declared here.

@@ -1,5 +1,6 @@
 #include "runtimes/cuda/device.hpp"
 
+#include "gpu/staged_storage.hpp"
 #include "runtimes/cuda/compiler.hpp"
 #include "runtimes/cuda/stream.hpp"
 #include "runtimes/cuda/vendors.hpp"
@@ -7,48 +8,26 @@
 namespace spinel::cuda {
 namespace {
 
-class DeviceStorage final : public Storage {
+class DeviceStorage final : public gpu::StagedStorage {
 public:
-    DeviceStorage(const Device &device, void *address, bool owned) : Storage(address), device_(device), owned_(owned) {}
+    DeviceStorage(const Device &device, void *address, bool owned)
+        : StagedStorage(address), device_(device), owned_(owned) {}
     DeviceStorage(const DeviceStorage &) = delete;
     // Freeing waits for the work in flight.
     ~DeviceStorage() override {
         if (owned_) Current{device_}, driver().free.attempt(handle());
     }
 
-    void *map(size_t bytes) override {
-        if (!handle()) return nullptr;
-        Mapping mapping{std::make_unique_for_overwrite<std::byte[]>(bytes), bytes};
-        copy(mapping.data.get(), handle(), bytes);
-        const std::lock_guard lock(mutex_);
-        return mappings_.emplace_back(std::move(mapping)).data.get();
-    }
-
-    void unmap(void *mapped) override {
-        const std::lock_guard lock(mutex_);
-        const auto found =
-            std::ranges::find(mappings_, mapped, [](const Mapping &mapping) { return mapping.data.get(); });
-        require(found != mappings_.end(), "the pointer is not a mapping of this memory");
-        copy(handle(), mapped, found->bytes);
-        mappings_.erase(found);
-    }
-
 private:
-    struct Mapping {
-        std::unique_ptr<std::byte[]> data;
-        size_t bytes;
-    };
-
     // On the default stream, which follows the work of the library's own streams.
-    void copy(void *to, const void *from, size_t bytes) const {
+    void exchange(void *host, size_t bytes, bool inward) const override {
         const Current current(device_);
-        driver().copy(to, from, bytes, nullptr), driver().await_stream(nullptr);
+        driver().copy(inward ? handle() : host, inward ? host : handle(), bytes, nullptr);
+        driver().await_stream(nullptr);
     }
 
     const Device &device_;
     bool owned_;
-    std::mutex mutex_;
-    std::vector<Mapping> mappings_;
 };
 
 class Module final : public gpu::Module {
@@ -79,6 +58,9 @@ struct CudaEngine final : gpu::DeviceEngine {
         return std::make_unique<Stream>(shared_from_this(), flags);
     }
     StoragePtr wrap(void *handle) override { return std::make_shared<DeviceStorage>(device_of(*this), handle, false); }
+    bool reaches(const Engine &other) const override {
+        return !other.device || dynamic_cast<const CudaEngine *>(&other);
+    }
 };
 
 int handle_of(int ordinal) {

@@ -71,4 +71,15 @@ protected:
 
 SPINEL_CONVERT_TO_C(primitive::kind, dnnl_primitive_kind_t)
 
+namespace c_api {
+
+inline std::vector<dnnl_exec_arg_t> arguments(const std::unordered_map<int, memory> &args) {
+    std::vector<dnnl_exec_arg_t> list;
+    list.reserve(args.size());
+    for (const auto &arg : args) list.push_back({arg.first, arg.second.get(true)});
+    return list;
+}
+
+} // namespace c_api
+
 } // namespace dnnl

@@ -1,0 +1,131 @@
+// Interoperation with OpenCL.
+
+#include "runtimes/opencl/stream.hpp"
+// After the version of OpenCL is chosen.
+#include <oneapi/dnnl/dnnl_ocl.h>
+
+#include "api/arguments.hpp"
+#include "core/primitive.hpp"
+
+using namespace spinel;
+using namespace spinel::api;
+
+namespace {
+
+opencl::Stream &opencl_stream_of(dnnl_stream_t stream) {
+    auto *own = dynamic_cast<opencl::Stream *>(not_null(stream, "stream"));
+    require(own, "the stream is not on an OpenCL engine");
+    return *own;
+}
+
+bool is_unified(const_dnnl_memory_t memory) {
+    const auto *own = dynamic_cast<const opencl::DeviceStorage *>(deref(memory, "memory").storage.get());
+    require(own, "the memory is not on an OpenCL engine");
+    return own->unified;
+}
+
+void require_buffer(const_dnnl_memory_t memory) {
+    require(!is_unified(memory), "the memory's kind is usm; expected buffer");
+}
+
+} // namespace
+
+dnnl_status_t dnnl_ocl_interop_engine_create(dnnl_engine_t *engine, cl_device_id device, cl_context context) {
+    return guard(__func__, [&] {
+        not_null(engine, "engine"), not_null(device, "device"), not_null(context, "context");
+        hand_over_engine(engine, opencl::create_engine(device, context));
+    });
+}
+
+dnnl_status_t dnnl_ocl_interop_engine_get_context(dnnl_engine_t engine, cl_context *context) {
+    return guard(__func__,
+                 [&] { deref(context, "context") = opencl::device_of(deref(engine, "engine")).context.get(); });
+}
+
+dnnl_status_t dnnl_ocl_interop_get_device(dnnl_engine_t engine, cl_device_id *device) {
+    return guard(__func__, [&] { deref(device, "device") = opencl::device_of(deref(engine, "engine")).id; });
+}
+
+dnnl_status_t dnnl_ocl_interop_engine_get_cache_blob_id(cl_device_id device, size_t *size,
+                                                        uint8_t * /*cache_blob_id*/) {
+    return guard(__func__, [&] { not_null(device, "device"), deref(size, "size") = 0; });
+}
+
+dnnl_status_t dnnl_ocl_interop_engine_get_cache_blob(dnnl_engine_t engine, size_t *size, uint8_t * /*cache_blob*/) {
+    return guard(__func__, [&] { opencl::device_of(deref(engine, "engine")), deref(size, "size") = 0; });
+}
+
+dnnl_status_t dnnl_ocl_interop_engine_create_from_cache_blob(dnnl_engine_t *engine, cl_device_id device,
+                                                             cl_context context, size_t size,
+                                                             const uint8_t * /*cache_blob*/) {
+    const dnnl_status_t status = guard(__func__, [&] {
+        require(size == 0, "the cache blob was not written by Spinel, whose engines have empty blobs");
+    });
+    return status == dnnl_success ? dnnl_ocl_interop_engine_create(engine, device, context) : status;
+}
+
+dnnl_status_t dnnl_ocl_interop_stream_create(dnnl_stream_t *stream, dnnl_engine_t engine, cl_command_queue queue) {
+    return guard(__func__, [&] {
+        not_null(stream, "stream"), not_null(queue, "queue");
+        *stream = new opencl::Stream(deref(engine, "engine").shared_from_this(), queue);
+    });
+}
+
+dnnl_status_t dnnl_ocl_interop_stream_get_command_queue(dnnl_stream_t stream, cl_command_queue *queue) {
+    return guard(__func__, [&] { deref(queue, "queue") = opencl_stream_of(stream).queue.get(); });
+}
+
+dnnl_status_t dnnl_ocl_interop_memory_create(dnnl_memory_t *memory, const_dnnl_memory_desc_t memory_desc,
+                                             dnnl_engine_t engine, dnnl_ocl_interop_memory_kind_t memory_kind,
+                                             void *handle) {
+    return dnnl_ocl_interop_memory_create_v2(memory, memory_desc, engine, memory_kind, 1, &handle);
+}
+
+dnnl_status_t dnnl_ocl_interop_memory_create_v2(dnnl_memory_t *memory, const_dnnl_memory_desc_t memory_desc,
+                                                dnnl_engine_t engine, dnnl_ocl_interop_memory_kind_t memory_kind,
+                                                int nhandles, void **handles) {
+    return guard(__func__, [&] {
+        const opencl::Device &device = opencl::device_of(deref(engine, "engine"));
+        const bool unified =
+            enumerator(memory_kind, "the memory kind", dnnl_ocl_interop_buffer) == dnnl_ocl_interop_usm;
+        require(nhandles > 0, "nhandles is ", nhandles, "; expected at least 1");
+        hand_over(memory, "memory",
+                  buffer_memory(
+                      or_absent(memory_desc), *engine, deref(handles, "handles"),
+                      [&](void *handle) { return opencl::DeviceStorage::wrap(device, handle, unified); },
+                      [&](size_t bytes) { return opencl::DeviceStorage::allocate(device, bytes, unified); }));
+    });
+}
+
+dnnl_status_t dnnl_ocl_interop_memory_get_memory_kind(const_dnnl_memory_t memory,
+                                                      dnnl_ocl_interop_memory_kind_t *memory_kind) {
+    return guard(__func__, [&] {
+        deref(memory_kind, "memory_kind") = is_unified(memory) ? dnnl_ocl_interop_usm : dnnl_ocl_interop_buffer;
+    });
+}
+
+dnnl_status_t dnnl_ocl_interop_memory_get_mem_object(const_dnnl_memory_t memory, cl_mem *mem_object) {
+    return guard(__func__, [&] {
+        require_buffer(memory);
+        deref(mem_object, "mem_object") = static_cast<cl_mem>(memory->storage->handle());
+    });
+}
+
+dnnl_status_t dnnl_ocl_interop_memory_set_mem_object(dnnl_memory_t memory, cl_mem mem_object) {
+    const dnnl_status_t status = guard(__func__, [&] { require_buffer(memory); });
+    return status == dnnl_success ? dnnl_memory_set_data_handle(memory, mem_object) : status;
+}
+
+dnnl_status_t dnnl_ocl_interop_primitive_execute(const_dnnl_primitive_t primitive, dnnl_stream_t stream, int nargs,
+                                                 const dnnl_exec_arg_t *args, const cl_event *deps, int ndeps,
+                                                 cl_event *return_event) {
+    return guard(__func__, [&] {
+        opencl::Stream &own = opencl_stream_of(stream);
+        std::vector<EventPtr> dependencies;
+        for (cl_event event : listed(ndeps, deps, "deps"))
+            if (event) // an in-order stream returns null events
+                dependencies.push_back(std::make_shared<opencl::Event>(event));
+        const EventPtr end = deref(primitive, "primitive").execute(own, listed(nargs, args, "args"), dependencies);
+        if (return_event) *return_event = own.in_order ? nullptr : static_cast<opencl::Event &>(*end).share();
+    });
+}

@@ -1,0 +1,143 @@
+#include "runtimes/opencl/device.hpp"
+
+#include "runtimes/opencl/stream.hpp"
+
+namespace spinel::opencl {
+namespace {
+
+class Module final : public gpu::Module {
+public:
+    explicit Module(Owned<cl_program> program) : program_(std::move(program)) {}
+
+    void *function(const std::string &name, Dim /*shared_bytes*/) const override {
+        return kernels_.emplace_back(driver().create_kernel(program_.get(), name.c_str()), driver().release_kernel)
+            .get();
+    }
+
+private:
+    Owned<cl_program> program_;
+    mutable std::vector<Owned<cl_kernel>> kernels_;
+};
+
+struct OpenclEngine final : gpu::DeviceEngine {
+    explicit OpenclEngine(std::shared_ptr<Device> given) : DeviceEngine(*given), own(std::move(given)) {}
+
+    std::unique_ptr<spinel::Stream> create_stream(unsigned flags) override {
+        const cl_command_queue_properties wanted =
+            (flags & dnnl_stream_out_of_order ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0)
+            | (flags & dnnl_stream_profiling ? CL_QUEUE_PROFILING_ENABLE : 0);
+        return std::make_unique<Stream>(shared_from_this(), own->create_queue(wanted).get());
+    }
+    StoragePtr wrap(void *handle) override { return DeviceStorage::wrap(*own, handle, false); }
+    StoragePtr wrap_like(const Storage &model, void *handle) override {
+        return DeviceStorage::wrap(*own, handle, static_cast<const DeviceStorage &>(model).unified);
+    }
+
+    std::shared_ptr<Device> own;
+};
+
+gpu::Hardware hardware_of(cl_device_id id) {
+    const auto &info = driver().device_info;
+    gpu::Hardware hardware = gpu::named_hardware("opencl");
+    const auto threads = Dim(value_of<size_t>(info, id, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
+               bytes = Dim(value_of<cl_ulong>(info, id, CL_DEVICE_LOCAL_MEM_SIZE));
+    require_support(threads >= hardware.most_threads() && bytes >= hardware.shared_bytes, "the OpenCL device allows ",
+                    threads, " work-items and ", bytes, " bytes of local memory in a group; the kernels need ",
+                    hardware.most_threads(), " and ", hardware.shared_bytes);
+    hardware.multiprocessors = std::max<Dim>(value_of<cl_uint>(info, id, CL_DEVICE_MAX_COMPUTE_UNITS), 2);
+    return hardware;
+}
+
+} // namespace
+
+std::vector<cl_device_id> list_devices(cl_device_type type) {
+    cl_uint count = 0; // having none is an error to OpenCL
+    driver().platforms.attempt(0, nullptr, &count);
+    std::vector<cl_platform_id> platforms(count);
+    if (count) driver().platforms(count, platforms.data(), nullptr);
+    std::vector<cl_device_id> all;
+    for (cl_platform_id platform : platforms) {
+        if (driver().devices.attempt(platform, type, 0, nullptr, &count) || !count) continue;
+        all.resize(all.size() + count);
+        driver().devices(platform, type, count, &all[all.size() - count], nullptr);
+    }
+    return all;
+}
+
+EnginePtr create_engine(cl_device_id id, cl_context context) {
+    static std::mutex mutex;
+    static std::map<std::pair<cl_device_id, cl_context>, std::weak_ptr<Device>> devices;
+    const std::lock_guard lock(mutex);
+    std::erase_if(devices, [](const auto &entry) { return entry.second.expired(); });
+    std::shared_ptr<Device> device = devices[{id, context}].lock();
+    if (!device) {
+        const Owned<cl_context> own(context ? nullptr : driver().create_context(nullptr, 1, &id, nullptr, nullptr),
+                                    driver().release_context);
+        device = std::make_shared<Device>(id, context ? context : own.get());
+        devices[{id, context}] = devices[{id, device->context.get()}] = device;
+    }
+    return std::make_shared<OpenclEngine>(std::move(device));
+}
+
+Device &device_of(const Engine &engine) {
+    const auto *found = dynamic_cast<const OpenclEngine *>(&engine);
+    require(found, "the engine is not an OpenCL engine");
+    return *found->own;
+}
+
+Device::Device(cl_device_id id, cl_context context)
+    : gpu::Device(hardware_of(id)),
+      id(id),
+      context(retained(context, driver().retain_context, driver().release_context)),
+      mapping_queue(create_queue(0)),
+      unified(id),
+      options_("-w") {
+    const auto &info = driver().device_info;
+    if (value_of<cl_device_fp_config>(info, id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)
+        options_ += " -cl-fp32-correctly-rounded-divide-sqrt";
+    for (const cl_device_info key : {CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION})
+        compiler_ += text_of(info, id, key) + ", ";
+    compiler_ += options_;
+    std::erase_if(compiler_, [](char letter) { return one_of(letter, '\n', '\r'); }); // it goes in a comment
+}
+
+// In-order execution is a valid order on a device that has no other.
+Owned<cl_command_queue> Device::create_queue(cl_command_queue_properties properties) const {
+    properties &= value_of<cl_command_queue_properties>(driver().device_info, id, CL_DEVICE_QUEUE_PROPERTIES);
+    return {driver().create_queue(context.get(), id, properties), driver().release_queue};
+}
+
+void Device::build(cl_program program) const {
+    if (const cl_int status = driver().build.attempt(program, 1, &id, options_.c_str(), nullptr, nullptr))
+        fail(dnnl_runtime_error, "OpenCL could not build a kernel for ", compiler_, " (error ", status,
+             "): ", text_of(driver().build_info, program, id, CL_PROGRAM_BUILD_LOG));
+}
+
+Bytes Device::compile(const std::string &source) const {
+    const Driver &api = driver();
+    const char *letters = source.c_str();
+    const Owned<cl_program> program(api.program_from_source(context.get(), 1, &letters, nullptr), api.release_program);
+    build(program.get());
+    // The program has a place for each device of the context.
+    const auto devices = list_of<cl_device_id>(api.program_info, program.get(), CL_PROGRAM_DEVICES);
+    const auto own = std::ranges::find(devices, id) - devices.begin();
+    const auto sizes = list_of<size_t>(api.program_info, program.get(), CL_PROGRAM_BINARY_SIZES);
+    std::vector<Bytes> binaries(sizes.size());
+    std::vector<uint8_t *> places;
+    for (size_t i = 0; i < sizes.size(); ++i) binaries[i].resize(sizes[i]), places.push_back(binaries[i].data());
+    api.program_info(program.get(), CL_PROGRAM_BINARIES, std::span(places).size_bytes(), places.data(), nullptr);
+    return std::move(binaries.at(own));
+}
+
+std::unique_ptr<gpu::Module> Device::load(const Bytes &binary) const {
+    const uint8_t *data = binary.data();
+    const size_t size = binary.size();
+    Owned<cl_program> program(driver().program_from_binary(context.get(), 1, &id, &size, &data, nullptr),
+                              driver().release_program);
+    build(program.get());
+    return std::make_unique<Module>(std::move(program));
+}
+
+StoragePtr Device::allocate(size_t bytes) const { return DeviceStorage::allocate(*this, bytes, false); }
+
+} // namespace spinel::opencl
