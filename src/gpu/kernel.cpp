@@ -34,9 +34,9 @@ void generate(const Winograd &, Generation &) { fail(dnnl_unimplemented, "a GPU 
 
 std::string prelude(const Hardware &hardware) {
     const std::string own = hardware.dialect == Dialect::opencl ? opencl
-                            : hardware.dialect == Dialect::hip  ? std::string(cuda_and_hip) + hip
-                                                                : std::string(cuda_and_hip) + cuda;
-    return types + own + portable + (hardware.capability >= 90 ? hopper : "");
+                            : hardware.dialect == Dialect::hip  ? text(cuda_and_hip, hip)
+                                                                : text(cuda_and_hip, cuda);
+    return text(types, own, portable, hardware.capability >= 90 ? hopper : "");
 }
 
 void Generation::add(Step step) {
