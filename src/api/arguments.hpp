@@ -38,6 +38,13 @@ inline void check_buffer_index(int index) {
 Memory buffer_memory(const MemoryDesc &desc, Engine &engine, void *handle, FunctionRef<StoragePtr(void *)> wrap,
                      FunctionRef<StoragePtr(size_t)> allocate);
 
+// Refuses a stream of another runtime. `engine` reads like "a CUDA engine".
+template <class Own> Own &stream_on(const char *engine, dnnl_stream_t stream) {
+    auto *own = dynamic_cast<Own *>(not_null(stream, "stream"));
+    require(own, "the stream is not on ", engine);
+    return *own;
+}
+
 template <class T> std::span<T> listed(int count, T *items, const char *name) {
     return count > 0 ? std::span(not_null(items, name), count) : std::span<T>();
 }

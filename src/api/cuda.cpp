@@ -11,11 +11,7 @@ using namespace spinel::api;
 
 namespace {
 
-cuda::Stream &cuda_stream_of(dnnl_stream_t stream) {
-    auto *own = dynamic_cast<cuda::Stream *>(not_null(stream, "stream"));
-    require(own, "the stream is not on a CUDA engine");
-    return *own;
-}
+cuda::Stream &cuda_stream_of(dnnl_stream_t stream) { return stream_on<cuda::Stream>("a CUDA engine", stream); }
 
 } // namespace
 

@@ -29,6 +29,10 @@ void describe(const gpu::Hardware &hardware, spinel_hardware_t *result) {
     hardware.architecture.copy(result->architecture, sizeof result->architecture - 1);
 }
 
+void require_compiler(const gpu::Hardware &hardware) {
+    require_support(hardware.dialect == gpu::Dialect::cuda, "only source can be made for ", hardware.architecture);
+}
+
 gpu::Device &device_of(dnnl_engine_t engine) {
     const auto *own = dynamic_cast<gpu::DeviceEngine *>(not_null(engine, "engine"));
     require(own, "the engine is not a GPU engine");
@@ -73,14 +77,13 @@ std::string kernel_name(const char *given) {
 } // namespace
 
 struct spinel_gemm_kernel {
-    spinel_gemm_kernel(const spinel_gemm_desc_t &desc, const gpu::Hardware &hardware)
-        : strategy(desc.strategy), aligned(!desc.options.unaligned) {
+    spinel_gemm_kernel(const spinel_gemm_desc_t &desc, const gpu::Hardware &hardware) : strategy(desc.strategy) {
         const std::string name = kernel_name(desc.options.name);
         const Operation operation = operation_of(desc.problem);
         Plan plan = plan_of(operation, true);
         gpu::Generation generation(hardware, plan);
         generation.interface = interface = buffers_of(operation, listed(desc.nargs, desc.args, "args"));
-        if (!aligned) generation.misaligned = interface;
+        if (desc.options.unaligned) generation.misaligned = interface;
         generation.interface.push_back((generation.workspace = plan.scratch).buffer);
         for (Step &step : plan.steps) {
             auto *product = std::get_if<Contract>(&step);
@@ -94,7 +97,7 @@ struct spinel_gemm_kernel {
             launches.list.push_back({std::move(kernel)});
         }
         for (const Argument &argument : operation.arguments)
-            alignments.push_back(aligned ? 16 : bytes_of(argument.desc.type, 1)),
+            alignments.push_back(desc.options.unaligned ? bytes_of(argument.desc.type, 1) : 16),
                 empty.push_back(is_empty(argument.desc));
         for (const auto &[kernel, loaded, vendor] : launches.list)
             geometry.push_back({kernel.name.c_str(), nullptr, unsigned(kernel.blocks), unsigned(kernel.threads),
@@ -159,7 +162,6 @@ struct spinel_gemm_kernel {
     }
 
     spinel_gemm_strategy_t strategy;
-    bool aligned;
     std::vector<int> interface;
     Dims alignments;         // of each buffer
     std::vector<bool> empty; // likewise
@@ -176,8 +178,7 @@ dnnl_status_t make_code(const char *function, spinel_gemm_kernel_t *kernel, cons
     return guard(function, [&] {
         not_null(kernel, "kernel");
         const gpu::Hardware hardware = hardware_of(given);
-        require_support(!output || hardware.dialect == gpu::Dialect::cuda, "only source can be made for ",
-                        hardware.architecture);
+        if (output) require_compiler(hardware);
         auto made = std::make_unique<spinel_gemm_kernel>(deref(desc, "desc"), hardware);
         const std::string source = made->source(hardware);
         made->code =
@@ -225,8 +226,7 @@ dnnl_status_t spinel_gemm_make_kernel(spinel_gemm_kernel_t *kernel, const spinel
     return guard(__func__, [&] {
         not_null(kernel, "kernel");
         gpu::Device &device = device_of(engine);
-        require_support(device.hardware.dialect == gpu::Dialect::cuda, "only source can be made for ",
-                        device.hardware.architecture);
+        require_compiler(device.hardware);
         auto made = std::make_unique<spinel_gemm_kernel>(deref(desc, "desc"), device.hardware);
         made->device = &device;
         for (size_t i = 0; gpu::Launch & launch : made->launches.list)

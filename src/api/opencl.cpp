@@ -12,11 +12,7 @@ using namespace spinel::api;
 
 namespace {
 
-opencl::Stream &opencl_stream_of(dnnl_stream_t stream) {
-    auto *own = dynamic_cast<opencl::Stream *>(not_null(stream, "stream"));
-    require(own, "the stream is not on an OpenCL engine");
-    return *own;
-}
+opencl::Stream &opencl_stream_of(dnnl_stream_t stream) { return stream_on<opencl::Stream>("an OpenCL engine", stream); }
 
 bool is_unified(const_dnnl_memory_t memory) {
     const auto *own = dynamic_cast<const opencl::DeviceStorage *>(deref(memory, "memory").storage.get());

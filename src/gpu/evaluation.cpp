@@ -4,6 +4,14 @@
 
 namespace spinel::gpu {
 
+Expression dequantized(const Contract::Side &side) {
+    Expression expression;
+    Value value = expression.load(side.values);
+    if (side.zero_point) value = value - expression.load(side.zero_point);
+    if (side.scale) value = value * expression.load(side.scale);
+    return expression;
+}
+
 Text formula(Op op, std::span<const Text> arguments, DataType arithmetic) {
     const Text &x = arguments.front(), &y = arguments[arguments.size() > 1], &z = arguments.back();
     const char *type = c_type(arithmetic);

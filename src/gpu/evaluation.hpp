@@ -6,6 +6,8 @@
 namespace spinel::gpu {
 
 inline DataType arithmetic_of(const Expression &expression) { return expression.needs_f64() ? dnnl_f64 : dnnl_f32; }
+// (values - zero point) * scale, as the last node.
+Expression dequantized(const Contract::Side &side);
 // An operation other than a random one. Its arguments are names, and a fold joins two.
 Text formula(Op op, std::span<const Text> arguments, DataType arithmetic);
 

@@ -226,12 +226,10 @@ private:
     // Invalid ones are 0.
     Texts values_of(const Contract::Side &side, const Index &position, const Text &valid, const Text &channel,
                     Dim count) {
-        Expression expression;
-        Value value = expression.load(side.values);
-        if (side.zero_point) value = value - expression.load(side.zero_point);
+        const Expression expression = dequantized({side.values, {}, side.zero_point});
         Texts values =
             Evaluation(*this, expression, {{batch_, position, channel}, {channel_axis, count}, {}, valid}, arithmetic_)
-                .values(value.node);
+                .values(int(expression.nodes.size()) - 1);
         for (Text &own : values)
             if (side.zero_point || side.values.type == dnnl_e8m0) own = let(type(), either(valid, own, "0"));
         return values;

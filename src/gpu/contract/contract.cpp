@@ -4,12 +4,6 @@
 namespace spinel::gpu {
 namespace {
 
-Dims space_of(const Contract &step, Dim rows, Dim columns) {
-    Dims dims = step.batch;
-    dims.insert(dims.end(), {rows, columns});
-    return dims;
-}
-
 // The epilogue, on sums that `compute` makes in their type.
 Expression with_sums(const Contract &step, FunctionRef<Value(Expression &)> compute) {
     Expression result;

@@ -10,12 +10,10 @@ bool reads_padding(const Contract::Unfolded &axis) {
            || first + (axis.positions - 1) * axis.step + std::max<Dim>(across, 0) >= axis.extent;
 }
 
-Expression dequantized(const Contract::Side &side) {
-    Expression expression;
-    Value value = expression.load(side.values);
-    if (side.zero_point) value = value - expression.load(side.zero_point);
-    if (side.scale) value = value * expression.load(side.scale);
-    return expression;
+Dims space_of(const Contract &step, Dim rows, Dim columns) {
+    Dims dims = step.batch;
+    dims.insert(dims.end(), {rows, columns});
+    return dims;
 }
 
 ProductWriter::ProductWriter(const Contract &step, const Strategy &strategy, Generation &generation, const char *form,
@@ -28,13 +26,9 @@ ProductWriter::ProductWriter(const Contract &step, const Strategy &strategy, Gen
       rows_axis(int(step.batch.size())),
       columns_axis(rows_axis + 1),
       m(size(step.m)) {
-    const auto with = [&](Dim first, Dim second) {
-        Dims dims = step.batch;
-        dims.insert(dims.end(), {first, second});
-        return dims;
-    };
-    cover(dequantized(step.a), with(step.m, step.k)), cover(dequantized(step.b), with(step.n, step.k));
-    cover(step.epilogue, with(step.m, step.n));
+    cover(dequantized(step.a), space_of(step, step.m, step.k));
+    cover(dequantized(step.b), space_of(step, step.n, step.k));
+    cover(step.epilogue, space_of(step, step.m, step.n));
     cover({0, {volume(step.batch) * step.m * step.n}}, std::array{strategy.split_k});
 }
 

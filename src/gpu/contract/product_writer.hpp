@@ -17,8 +17,8 @@ inline bool reads_padding(const Contract::Side &side) {
 inline bool is_large(const Operand &input) {
     return input.buffer >= 0 && row_axis(input.layout).step() != 0 && column_axis(input.layout).is(1);
 }
-// (values - zero point) * scale, as the last node.
-Expression dequantized(const Contract::Side &side);
+// The batch axes, and then these two.
+Dims space_of(const Contract &step, Dim rows, Dim columns);
 // The bytes of shared memory through which a warp passes `columns` of its sums.
 constexpr Dim staging_bytes(Dim columns) { return 16 * std::min<Dim>(columns, 64) * 4; }
 inline Text shared_objection(Dim bytes, const Hardware &hardware) {

@@ -10,7 +10,7 @@ namespace spinel::gpu {
 enum class Instruction : uint8_t {
     fma,          // portable, from tiles in shared memory
     mma,          // mma.sync, from tiles in shared memory
-    streamed_mma, // mma.sync for few rows, from global memory through registers
+    streamed_mma, // mma.sync for few rows, with weights that each warp streams and decodes
     wgmma,        // from tiles that the copy engine brings
 };
 

@@ -33,6 +33,15 @@ struct SharedTile {
     Dim pitch, bytes;
 };
 
+// The stages, which the epilogue of mma then reuses.
+Dim shared_bytes(const Contract &step, const Strategy &strategy, const Elements &elements) {
+    const Dim stage = SharedTile(step.a, strategy.tile_m, strategy, elements.a).bytes
+                      + SharedTile(step.b, strategy.tile_n, strategy, elements.b).bytes;
+    const Dim staging =
+        strategy.instruction == Instruction::mma ? staging_bytes(strategy.tile_n / strategy.warps_n) : 0;
+    return std::max(strategy.stages * stage, strategy.warps() * staging);
+}
+
 class Loader {
 public:
     Loader(ProductWriter &writer, const Contract::Side &side, const SharedTile &shared, Dim rows)
@@ -155,8 +164,8 @@ public:
           uses_mma_(strategy.instruction == Instruction::mma) {}
 
     void write() {
-        const Dim stage = a_.bytes + b_.bytes, staging = uses_mma_ ? staging_bytes(columns_) : 0;
-        reserve_shared(std::max(strategy.stages * stage, strategy.warps() * staging));
+        const Dim stage = a_.bytes + b_.bytes;
+        reserve_shared(shared_bytes(step, strategy, elements));
         const Tile tile = locate("BLOCK");
         Numeral thread(*this, "THREAD");
         lane_ = thread.take(32);
@@ -189,7 +198,7 @@ public:
         if (uses_mma_) {
             if (copies) line("AWAIT_COPIES(0);");
             line("BARRIER();");
-            finish_fragments(tile, {row_, column_, rows_, columns_}, 16, index(warp, " * ", staging));
+            finish_fragments(tile, {row_, column_, rows_, columns_}, 16, index(warp, " * ", staging_bytes(columns_)));
         } else {
             finish_scalars(tile);
         }
@@ -291,10 +300,7 @@ std::string tiled_objection(const Contract &step, const Strategy &strategy, cons
     if (const Dim registers = bytes_of(elements.sums, rows * columns) / 128;
         registers > std::min<Dim>(128, 1024 / strategy.warps()))
         return cat("each thread would need ", registers, " registers for its sums");
-    const Dim stage = SharedTile(step.a, strategy.tile_m, strategy, elements.a).bytes
-                      + SharedTile(step.b, strategy.tile_n, strategy, elements.b).bytes;
-    const Dim bytes = std::max(stage * strategy.stages, mma ? strategy.warps() * staging_bytes(columns) : 0);
-    return shared_objection(bytes, generation.hardware);
+    return shared_objection(shared_bytes(step, strategy, elements), generation.hardware);
 }
 
 void write_tiled(const Contract &step, const Strategy &strategy, Generation &generation) {
