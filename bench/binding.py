@@ -1,8 +1,9 @@
 """Creates and runs Spinel's primitives on PyTorch's CUDA tensors, through the C API."""
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import torch
@@ -50,11 +51,21 @@ class Operation:
 class Spinel:
     """An engine and a stream. Objects are left for the end of the process to free."""
 
-    def __init__(self, path: str, stream: torch.cuda.Stream) -> None:
+    def __init__(self, path: str) -> None:
         self.library = ctypes.CDLL(path)
         self.library.spinel_last_error.restype = ctypes.c_char_p
-        self.engine = self.make("spinel_cuda_engine_create", torch.cuda.current_device())
-        self.stream = self.make("spinel_cuda_stream_create", self.engine, Handle(stream.cuda_stream), 1)
+        self.engine, self.stream = self.open()
+
+    def open(self) -> tuple[Handle, Handle]:
+        """An engine and a stream: those of PyTorch."""
+        engine = self.make("spinel_cuda_engine_create", torch.cuda.current_device())
+        return engine, self.make("spinel_cuda_stream_create", engine, Handle(torch.cuda.current_stream().cuda_stream), 1)
+
+    def memory_of(self, operand: Operand) -> Handle:
+        return self.make("spinel_cuda_memory_create", operand, self.engine, Handle(operand.data.data_ptr()))
+
+    def fetch(self, output: torch.Tensor) -> None:
+        """Brings a tensor up to date with its memory."""
 
     def call(self, function: str, *arguments: Any) -> None:
         if getattr(self.library, function)(*map(self.lowered, arguments)):
@@ -103,13 +114,8 @@ class Spinel:
         for index, (_, operand) in enumerate(operation.post_ops):
             if not isinstance(operand, float):
                 operands[POST_OP * (index + 1) | SRC_1] = operand
-        arguments = [
-            Argument(
-                number, self.make("spinel_cuda_memory_create", operand, self.engine, Handle(operand.data.data_ptr()))
-            )
-            for number, operand in operands.items()
-        ]
+        arguments = [Argument(number, self.memory_of(operand)) for number, operand in operands.items()]
         return (Argument * len(arguments))(*arguments)
 
-    def execute(self, primitive: Handle, arguments: Sequence[Argument]) -> None:
-        self.call("dnnl_primitive_execute", primitive, self.stream, len(arguments), arguments)
+    def execution(self, primitive: Handle, arguments: Sequence[Argument]) -> Callable[[], int]:
+        return partial(self.library.dnnl_primitive_execute, primitive, self.stream, len(arguments), arguments)

@@ -58,15 +58,22 @@ class Case:
             function = torch.compile(function, dynamic=False)
         return microseconds([partial(function, *instance.inputs) for instance in self.instances])
 
-    def time_spinel(self, spinel: Spinel, descriptor: object) -> float:
-        primitive = spinel.make("dnnl_primitive_create", descriptor)
-        bound = [spinel.bind(instance.operation, self.output) for instance in self.instances]
-        self.output.fill_(float("nan"))
-        spinel.execute(primitive, bound[0])
+    def check(self) -> None:
         error = ((self.output.float() - self.expected.float()).norm() / self.expected.float().norm()).item()
         if not error <= TOLERANCE:
             raise ArithmeticError(f"{self.name} differs from PyTorch by {error:.3g} of its norm")
-        return microseconds([partial(spinel.execute, primitive, arguments) for arguments in bound])
+
+    def checked_calls(self, spinel: Spinel, descriptor: object) -> list[Call]:
+        primitive = spinel.make("dnnl_primitive_create", descriptor)
+        self.output.fill_(float("nan"))
+        calls = [spinel.execution(primitive, spinel.bind(each.operation, self.output)) for each in self.instances]
+        calls[0]()
+        spinel.fetch(self.output)
+        self.check()
+        return calls
+
+    def time_spinel(self, spinel: Spinel, descriptor: object) -> float:
+        return microseconds(self.checked_calls(spinel, descriptor))
 
     def describe(self, spinel: Spinel, vendors: bool) -> object:
         os.environ["SPINEL_VENDOR_LIBRARIES"] = str(int(vendors))
@@ -89,7 +96,7 @@ def start(library: str) -> Spinel:
     torch.backends.cudnn.benchmark = True
     torch.backends.cudnn.allow_tf32 = False
     torch.cuda.set_stream(torch.cuda.Stream())
-    return Spinel(library, torch.cuda.current_stream())
+    return Spinel(library)
 
 
 def main() -> None:

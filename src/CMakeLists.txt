@@ -6,9 +6,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
-# All but the kernels and the detection of the processor, which a test replaces.
+# All but the kernels, the adapters and the detection of the processor, which a test replaces.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/cpu/(kernels/[^/]*|threads/tbb_adapter.cpp|isa.cpp)$")
+list(FILTER sources EXCLUDE REGEX "/(cpu/kernels/[^/]*|cpu/isa.cpp|[a-z_]*adapter.cpp)$")
 add_library(spinel_common OBJECT ${sources})
 target_link_libraries(spinel_common PRIVATE spinel_internal OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
 target_precompile_headers(spinel_common PRIVATE
@@ -61,4 +61,20 @@ if(TBB_FOUND)
     add_dependencies(dnnl spinel_tbb)
 else()
     message(STATUS "oneTBB was not found: spinel_threading_tbb will be refused")
+endif()
+
+# Likewise for SYCL: the DPC++ runtime under this prefix, under that of oneAPI's setvars.sh, or under a usual one.
+set(SPINEL_SYCL_ROOT "${PROJECT_SOURCE_DIR}/build/sycl" CACHE PATH "A prefix that has the DPC++ runtime")
+find_path(SPINEL_SYCL_HEADERS sycl/ext/oneapi/backend/level_zero.hpp HINTS ${SPINEL_SYCL_ROOT} ENV CMPLR_ROOT PATH_SUFFIXES include)
+find_library(SPINEL_SYCL_LIBRARY sycl HINTS "${SPINEL_SYCL_HEADERS}/../lib")
+if(SPINEL_SYCL_HEADERS AND SPINEL_SYCL_LIBRARY AND NOT CMAKE_CROSSCOMPILING AND NOT SPINEL_SANITIZE)
+    add_library(sycl_runtime INTERFACE)
+    target_include_directories(sycl_runtime SYSTEM INTERFACE "${SPINEL_SYCL_HEADERS}")
+    target_compile_definitions(sycl_runtime INTERFACE SYCL_DISABLE_FSYCL_SYCLHPP_WARNING)
+    target_link_libraries(sycl_runtime INTERFACE "${SPINEL_SYCL_LIBRARY}")
+    add_library(spinel_sycl MODULE runtimes/sycl/adapter.cpp)
+    target_link_libraries(spinel_sycl PRIVATE spinel_internal sycl_runtime)
+    add_dependencies(dnnl spinel_sycl)
+else()
+    message(STATUS "No SYCL runtime was found: SYCL engines will be refused")
 endif()

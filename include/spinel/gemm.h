@@ -6,7 +6,7 @@
 SPINEL_BEGIN_C
 
 typedef struct {
-    char architecture[16]; ///< sm_75 or later, sm_90a, an AMD name such as gfx942, or opencl
+    char architecture[16]; ///< such as sm_80, sm_90a, gfx942, pvc or opencl; docs/gemm.md has the list
     int multiprocessors;
     int shared_bytes; ///< the most that one block of threads may have
 } spinel_hardware_t;
@@ -28,7 +28,7 @@ typedef struct {
 typedef enum {
     spinel_gemm_automatic,    ///< a cost model chooses the whole strategy
     spinel_gemm_fma,          ///< for any problem on any device
-    spinel_gemm_mma,          ///< mma.sync, from shared memory
+    spinel_gemm_mma,          ///< the device's matrix instruction, from shared memory: mma.sync, MFMA, WMMA or DPAS
     spinel_gemm_streamed_mma, ///< mma.sync for few rows, with B decoded in registers
     spinel_gemm_wgmma,        ///< wgmma, fed by the tensor memory accelerator
     spinel_gemm_instruction_max = 0x7fff
@@ -37,7 +37,7 @@ typedef enum {
 typedef struct {
     spinel_gemm_instruction_t instruction;
     int tile_m, tile_n, tile_k;
-    int warps_m, warps_n, warps_k; ///< of 32 threads, in a block
+    int warps_m, warps_n, warps_k; ///< in a block; of 32 threads, or of those that share the matrix instruction
     int stages;                    ///< tiles along K that are in flight
     int split_k;                   ///< blocks that share K; a second kernel adds their sums
     int cluster;                   ///< blocks along M that share a tile of B
@@ -67,8 +67,8 @@ DNNL_API dnnl_status_t spinel_gemm_default_strategy(const spinel_gemm_desc_t *de
 /// A kernel's parameters are the interface's pointers, a pointer to the workspace, and then its tensor maps.
 typedef struct {
     const char *name;
-    void *function;                         ///< a CUfunction; NULL unless it comes from spinel_gemm_make_kernel
-    unsigned blocks, threads, shared_bytes; ///< in one dimension; the shared memory is dynamic
+    void *function;                         ///< the runtime's kernel; NULL unless it comes from spinel_gemm_make_kernel
+    unsigned blocks, threads, shared_bytes; ///< in one dimension; the shared memory is dynamic in CUDA and HIP
     int tensor_maps;                        ///< 0 or 2, of 128 bytes each
 } spinel_gemm_launch_t;
 
@@ -82,24 +82,30 @@ typedef struct {
 
 typedef struct spinel_gemm_kernel *spinel_gemm_kernel_t;
 
-/// These three need no device. Assembly is PTX, and a binary is a cubin; both need an NVIDIA architecture and NVRTC.
+/// These three need no device. Assembly and binaries need the vendor's compiler: NVRTC, hiprtc or ocloc.
 DNNL_API dnnl_status_t spinel_gemm_make_source(spinel_gemm_kernel_t *kernel, const spinel_gemm_desc_t *desc,
                                                const spinel_hardware_t *hardware);
 DNNL_API dnnl_status_t spinel_gemm_make_asm(spinel_gemm_kernel_t *kernel, const spinel_gemm_desc_t *desc,
                                             const spinel_hardware_t *hardware);
 DNNL_API dnnl_status_t spinel_gemm_make_binary(spinel_gemm_kernel_t *kernel, const spinel_gemm_desc_t *desc,
                                                const spinel_hardware_t *hardware);
-/// Loads the kernels on an engine's device. The result has functions, and no code.
+/// A binary for an engine's device, from that device's own compiler.
+DNNL_API dnnl_status_t spinel_gemm_make_engine_binary(spinel_gemm_kernel_t *kernel, const spinel_gemm_desc_t *desc,
+                                                      dnnl_engine_t engine);
+/// Loads the kernels on an engine's device. The result has no code, and owns its functions. Each is a CUfunction,
+/// hipFunction_t, cl_kernel or ze_kernel_handle_t or, with SYCL on OpenCL or Level Zero, the address of a sycl::kernel.
 DNNL_API dnnl_status_t spinel_gemm_make_kernel(spinel_gemm_kernel_t *kernel, const spinel_gemm_desc_t *desc,
                                                dnnl_engine_t engine);
 DNNL_API dnnl_status_t spinel_gemm_kernel_destroy(spinel_gemm_kernel_t kernel);
 
 /// Its pointers last as long as the kernel.
 DNNL_API dnnl_status_t spinel_gemm_kernel_get_info(spinel_gemm_kernel_t kernel, spinel_gemm_info_t *info);
+/// Lends the CUmodule, hipModule_t, cl_program or ze_module_handle_t of one launch of a loaded kernel.
+DNNL_API dnnl_status_t spinel_gemm_kernel_get_module(spinel_gemm_kernel_t kernel, int launch, void **module);
 /// Writes the tensor maps of one launch, given the interface's pointers. This needs the CUDA driver.
 DNNL_API dnnl_status_t spinel_gemm_kernel_get_tensor_maps(spinel_gemm_kernel_t kernel, int launch, int npointers,
                                                           void *const *pointers, void *maps);
-/// Makes all the launches of a loaded kernel, with a workspace of the stream's.
+/// Makes all the launches of a loaded kernel, with a workspace of the stream's. On OpenCL a pointer is a cl_mem.
 DNNL_API dnnl_status_t spinel_gemm_kernel_execute(spinel_gemm_kernel_t kernel, dnnl_stream_t stream, int npointers,
                                                   void *const *pointers);
 

@@ -69,6 +69,9 @@ struct kernel : handle<spinel_gemm_kernel_t> {
     std::vector<spinel_gemm_launch_t> launches() const { return {info().launches, info().launches + info().nlaunches}; }
     size_t workspace_bytes() const { return info().workspace_bytes; }
 
+    void *get_module(int launch) const {
+        return c_api::fetch<void *>("could not get a kernel's module", spinel_gemm_kernel_get_module, *this, launch);
+    }
     void get_tensor_maps(int launch, const std::vector<void *> &pointers, void *maps) const {
         c_api::call("could not make tensor maps", spinel_gemm_kernel_get_tensor_maps, *this, launch, pointers.size(),
                     pointers, maps);
@@ -92,6 +95,9 @@ inline kernel make_asm(const kernel_desc &desc, const hardware &target) {
 }
 inline kernel make_binary(const kernel_desc &desc, const hardware &target) {
     return {spinel_gemm_make_binary, desc, &target};
+}
+inline kernel make_binary(const kernel_desc &desc, const engine &eng) {
+    return {spinel_gemm_make_engine_binary, desc, eng};
 }
 inline kernel make_kernel(const kernel_desc &desc, const engine &eng) { return {spinel_gemm_make_kernel, desc, eng}; }
 

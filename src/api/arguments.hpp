@@ -34,6 +34,15 @@ inline void check_buffer_index(int index) {
     require(index == 0, "the buffer index is ", index, "; expected 0 for a dense tensor");
 }
 
+inline void *first_handle(int count, void **handles) {
+    require(count > 0, "nhandles is ", count, "; expected at least 1");
+    return deref(handles, "handles");
+}
+
+inline void check_engine_blob(size_t size) {
+    require(size == 0, "the cache blob was not written by Spinel, whose engines have empty blobs");
+}
+
 // A memory object over `handle`, which may be DNNL_MEMORY_ALLOCATE.
 Memory buffer_memory(const MemoryDesc &desc, Engine &engine, void *handle, FunctionRef<StoragePtr(void *)> wrap,
                      FunctionRef<StoragePtr(size_t)> allocate);

@@ -9,9 +9,13 @@ dnnl_status_t create(const char *function, dnnl_primitive_desc_t *pd, Engine *en
         require(one_of(pass.given, pass.first, pass.second), "the propagation kind is ", pass.given, "; expected ",
                 dnnl_prop_kind2str(pass.first), " or ", dnnl_prop_kind2str(pass.second));
         std::optional<Attributes> defaults;
-        Engine &owner = dst_engine && !engine->device ? *dst_engine : *engine; // a GPU runs reorders to and from it
-        require(!dst_engine || dst_engine->device == owner.device || owner.reaches(*dst_engine),
-                "these two GPU engines cannot copy each other's memory; reorder through a CPU engine");
+        const auto can_run = [](const Engine &own, const Engine &other) {
+            return own.device == other.device || (own.device && own.reaches(other));
+        };
+        const bool at_source = !dst_engine || (engine->device && can_run(*engine, *dst_engine));
+        Engine &owner = at_source ? *engine : *dst_engine;
+        require(at_source || can_run(owner, *engine),
+                "these two engines cannot copy each other's memory; reorder through a CPU engine");
         const ops::Request request{owner, attributes ? *attributes : defaults.emplace(), dnnl_prop_kind_t(pass.given),
                                    pass.hint ? &pass.hint->shared->operation : nullptr};
         const auto shared = std::make_shared<PrimitiveDesc>(make(request), owner.shared_from_this());

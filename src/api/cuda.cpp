@@ -4,30 +4,36 @@
 
 #include "api/arguments.hpp"
 #include "core/primitive.hpp"
-#include "runtimes/cuda/stream.hpp"
+#include "runtimes/cuda/device.hpp"
 
 using namespace spinel;
 using namespace spinel::api;
 
 namespace {
 
-cuda::Stream &cuda_stream_of(dnnl_stream_t stream) { return stream_on<cuda::Stream>("a CUDA engine", stream); }
+cuda::Stream &cuda_stream_of(dnnl_stream_t stream) {
+    auto &own = stream_on<cuda::Stream>("a CUDA engine", stream);
+    require(!own.device.api.is_hip, "the stream is not on a CUDA engine");
+    return own;
+}
 
 } // namespace
 
 dnnl_status_t spinel_cuda_engine_create(dnnl_engine_t *engine, int device) {
-    return guard(__func__, [&] { hand_over_engine(engine, cuda::create_engine(device)); });
+    return guard(__func__, [&] { hand_over_engine(engine, cuda::Devices::create_engine(device)); });
 }
 
 dnnl_status_t spinel_cuda_engine_get_device(dnnl_engine_t engine, int *device) {
-    return guard(__func__, [&] { deref(device, "device") = cuda::device_of(deref(engine, "engine")).ordinal; });
+    return guard(__func__, [&] { deref(device, "device") = cuda::Devices::of(deref(engine, "engine")).ordinal; });
 }
 
 dnnl_status_t spinel_cuda_stream_create(dnnl_stream_t *stream, dnnl_engine_t engine, spinel_cuda_stream_t cuda_stream,
                                         unsigned flags) {
     return guard(__func__, [&] {
         not_null(stream, "stream");
-        *stream = new cuda::Stream(deref(engine, "engine").shared_from_this(), flags, cuda_stream);
+        *stream = cuda::Devices::of(deref(engine, "engine"))
+                      .create_stream(engine->shared_from_this(), flags, cuda_stream)
+                      .release();
     });
 }
 
@@ -39,7 +45,7 @@ dnnl_status_t spinel_cuda_stream_get_cuda_stream(dnnl_stream_t stream, spinel_cu
 
 dnnl_status_t spinel_cuda_memory_create(dnnl_memory_t *memory, const_dnnl_memory_desc_t md, dnnl_engine_t engine,
                                         void *device_pointer) {
-    const dnnl_status_t status = guard(__func__, [&] { cuda::device_of(deref(engine, "engine")); });
+    const dnnl_status_t status = guard(__func__, [&] { cuda::Devices::of(deref(engine, "engine")); });
     return status == dnnl_success ? dnnl_memory_create(memory, md, engine, device_pointer) : status;
 }
 
@@ -47,11 +53,8 @@ dnnl_status_t spinel_cuda_primitive_execute(const_dnnl_primitive_t primitive, dn
                                             const dnnl_exec_arg_t *args, int ndependencies,
                                             const spinel_cuda_event_t *dependencies, spinel_cuda_event_t *finished) {
     return guard(__func__, [&] {
-        cuda::Stream &own = cuda_stream_of(stream);
-        const cuda::Current current(own.device);
-        for (spinel_cuda_event_t event : listed(ndependencies, dependencies, "dependencies"))
-            cuda::driver().follow_event(own.handle, not_null(event, "a dependency"), 0);
-        deref(primitive, "primitive").execute(own, listed(nargs, args, "args"));
-        if (finished) *finished = static_cast<spinel_cuda_event_t>(own.record(cuda::untimed_event).release());
+        cuda_stream_of(stream).between(listed(ndependencies, dependencies, "dependencies"), finished, [&] {
+            deref(primitive, "primitive").execute(*stream, listed(nargs, args, "args"));
+        });
     });
 }

@@ -11,8 +11,8 @@ using namespace spinel;
 using namespace spinel::api;
 
 size_t dnnl_engine_get_count(dnnl_engine_kind_t kind) {
-    size_t count = raw(kind) == dnnl_cpu;
-    if (raw(kind) == dnnl_gpu) guard(__func__, [&] { count = gpu_listing().engines.size(); });
+    size_t count = 0;
+    if (one_of(raw(kind), dnnl_cpu, dnnl_gpu)) guard(__func__, [&] { count = listing_of(kind).engines.size(); });
     return count;
 }
 
@@ -22,8 +22,8 @@ dnnl_status_t dnnl_engine_create(dnnl_engine_t *engine, dnnl_engine_kind_t kind,
         const char *name = dnnl_engine_kind2str(enumerator(kind, "the engine kind", dnnl_gpu));
         const size_t count = dnnl_engine_get_count(kind);
         require(index < count, "the engine index is ", index, ", but the number of ", name, " engines is ", count,
-                kind == dnnl_gpu ? gpu_listing().obstacles : "");
-        hand_over_engine(engine, kind == dnnl_cpu ? cpu::create_engine() : gpu_listing().engines[index]());
+                kind == dnnl_any_engine ? std::string_view() : listing_of(kind).obstacles);
+        hand_over_engine(engine, listing_of(kind).engines[index]());
     });
 }
 
@@ -78,7 +78,7 @@ dnnl_status_t dnnl_query_profiling_data(dnnl_stream_t stream, dnnl_profiling_dat
 dnnl_status_t dnnl_threadpool_interop_stream_create(dnnl_stream_t *stream, dnnl_engine_t engine, void *threadpool) {
     return guard(__func__, [&] {
         not_null(stream, "stream");
-        require(deref(engine, "engine").kind() == dnnl_cpu, "a threadpool stream needs a CPU engine");
+        require(!deref(engine, "engine").device, "a threadpool stream needs a CPU engine, outside SYCL");
         *stream = cpu::create_pool_stream(engine->shared_from_this(), static_cast<cpu::Pool *>(threadpool)).release();
     });
 }

@@ -7,8 +7,11 @@
 #include "api/creation.hpp"
 #include "cpu/engine.hpp"
 #include "gpu/contract/strategy.hpp"
+#include "gpu/self_check.hpp"
 #include "runtimes/cuda/compiler.hpp"
-#include "runtimes/cuda/stream.hpp"
+#include "runtimes/cuda/device.hpp"
+#include "runtimes/hip/compiler.hpp"
+#include "runtimes/intel/compiler.hpp"
 
 using namespace spinel;
 using namespace spinel::api;
@@ -29,14 +32,17 @@ void describe(const gpu::Hardware &hardware, spinel_hardware_t *result) {
     hardware.architecture.copy(result->architecture, sizeof result->architecture - 1);
 }
 
-void require_compiler(const gpu::Hardware &hardware) {
-    require_support(hardware.dialect == gpu::Dialect::cuda, "only source can be made for ", hardware.architecture);
+Bytes compile(const std::string &source, const gpu::Hardware &hardware, gpu::Output output) {
+    if (hardware.dialect == gpu::Dialect::cuda) return cuda::compile(source, hardware.architecture, output);
+    if (hardware.dialect == gpu::Dialect::hip) return hip::compile(source, hardware.architecture, output);
+    require_support(hardware.is_intel(), "only source can be made for ", hardware.architecture, " without an engine");
+    return intel::compile(source, hardware, output);
 }
 
-gpu::Device &device_of(dnnl_engine_t engine) {
-    const auto *own = dynamic_cast<gpu::DeviceEngine *>(not_null(engine, "engine"));
+gpu::DeviceEngine &gpu_engine(dnnl_engine_t engine) {
+    auto *own = dynamic_cast<gpu::DeviceEngine *>(not_null(engine, "engine"));
     require(own, "the engine is not a GPU engine");
-    return own->gpu();
+    return *own;
 }
 
 Operation operation_of(const spinel_gemm_problem_t &problem) {
@@ -77,11 +83,14 @@ std::string kernel_name(const char *given) {
 } // namespace
 
 struct spinel_gemm_kernel {
-    spinel_gemm_kernel(const spinel_gemm_desc_t &desc, const gpu::Hardware &hardware) : strategy(desc.strategy) {
+    spinel_gemm_kernel(const spinel_gemm_desc_t &desc, const gpu::Hardware &hardware,
+                       gpu::DeviceEngine *checker = nullptr)
+        : strategy(desc.strategy) {
         const std::string name = kernel_name(desc.options.name);
         const Operation operation = operation_of(desc.problem);
         Plan plan = plan_of(operation, true);
         gpu::Generation generation(hardware, plan);
+        if (checker) gpu::require_approval(*checker, generation);
         generation.interface = interface = buffers_of(operation, listed(desc.nargs, desc.args, "args"));
         if (desc.options.unaligned) generation.misaligned = interface;
         generation.interface.push_back((generation.workspace = plan.scratch).buffer);
@@ -91,15 +100,13 @@ struct spinel_gemm_kernel {
                 ? add_product(*product, generation)
                 : generation.add(std::move(step));
         }
-        launches.workspace_bytes = std::max(generation.workspace.bytes, generation.workspace_bytes);
-        for (gpu::Kernel &kernel : generation.kernels) {
-            kernel.name = launches.list.empty() ? name : name + '_' + std::to_string(launches.list.size());
-            launches.list.push_back({std::move(kernel)});
-        }
+        launches->workspace_bytes = generation.workspace.bytes, launches->take(generation);
+        for (size_t i = 0; i < launches->list.size(); ++i)
+            launches->list[i].kernel.name = i ? name + '_' + std::to_string(i) : name;
         for (const Argument &argument : operation.arguments)
             alignments.push_back(desc.options.unaligned ? bytes_of(argument.desc.type, 1) : 16),
                 empty.push_back(is_empty(argument.desc));
-        for (const auto &[kernel, loaded, vendor] : launches.list)
+        for (const auto &[kernel, loaded, vendor] : launches->list)
             geometry.push_back({kernel.name.c_str(), nullptr, unsigned(kernel.blocks), unsigned(kernel.threads),
                                 unsigned(kernel.shared_bytes),
                                 int(kernel.parameters.size() - generation.interface.size())});
@@ -138,51 +145,55 @@ struct spinel_gemm_kernel {
         if (transposed) step.swap_sides();
         const std::string reason = gpu::objection(step, own, generation);
         require(reason.empty(), "the strategy is impossible: ", reason);
-        gpu::generate(std::move(step), own, generation);
+        gpu::generate(step, gpu::approved(step, own, generation), generation);
     }
 
     std::string source(const gpu::Hardware &hardware) const {
         std::string all = gpu::prelude(hardware);
-        for (const gpu::Launch &launch : launches.list) all += launch.kernel.source();
+        for (const gpu::Launch &launch : launches->list) all += launch.kernel.source();
         return all;
     }
 
-    // The Plan's buffers, with a place for the workspace.
-    std::vector<void *> buffers(std::span<void *const> pointers) const {
+    // The Plan's buffers.
+    std::vector<StoragePtr> buffers(std::span<void *const> pointers, Engine &owner) const {
         require(pointers.size() == interface.size(), "there are ", pointers.size(), " pointers; the interface has ",
                 interface.size());
-        std::vector<void *> all(interface.size() + 1);
+        std::vector<StoragePtr> all(interface.size());
         for (size_t i = 0; i < pointers.size(); ++i) {
             const int buffer = interface[i];
             require(pointers[i] || empty[buffer], "pointer ", i, " is null");
-            require(uintptr_t(all[buffer] = pointers[i]) % alignments[buffer] == 0, "pointer ", i,
+            require((all[buffer] = owner.wrap(pointers[i]))->address % alignments[buffer] == 0, "pointer ", i,
                     " is not a multiple of ", alignments[buffer]);
         }
         return all;
+    }
+
+    const gpu::Launch &launch_at(int number) const {
+        require(number >= 0 && number < std::ssize(geometry), "launch is ", number, "; the kernel has ",
+                geometry.size());
+        return launches->list[number];
     }
 
     spinel_gemm_strategy_t strategy;
     std::vector<int> interface;
     Dims alignments;         // of each buffer
     std::vector<bool> empty; // likewise
-    gpu::Launches launches;
+    EnginePtr engine;        // on which it is loaded
+    std::shared_ptr<gpu::Launches> launches = std::make_shared<gpu::Launches>();
     std::vector<spinel_gemm_launch_t> geometry;
     Bytes code;
-    const gpu::Device *device = nullptr;
 };
 
 namespace {
 
 dnnl_status_t make_code(const char *function, spinel_gemm_kernel_t *kernel, const spinel_gemm_desc_t *desc,
-                        const spinel_hardware_t *given, std::optional<cuda::Output> output) {
+                        const spinel_hardware_t *given, std::optional<gpu::Output> output) {
     return guard(function, [&] {
         not_null(kernel, "kernel");
         const gpu::Hardware hardware = hardware_of(given);
-        if (output) require_compiler(hardware);
         auto made = std::make_unique<spinel_gemm_kernel>(deref(desc, "desc"), hardware);
         const std::string source = made->source(hardware);
-        made->code =
-            output ? cuda::compile(source, hardware.architecture, *output) : Bytes(source.begin(), source.end());
+        made->code = output ? compile(source, hardware, *output) : Bytes(source.begin(), source.end());
         *kernel = made.release();
     });
 }
@@ -190,7 +201,7 @@ dnnl_status_t make_code(const char *function, spinel_gemm_kernel_t *kernel, cons
 } // namespace
 
 dnnl_status_t spinel_get_hardware(dnnl_engine_t engine, spinel_hardware_t *hardware) {
-    return guard(__func__, [&] { describe(device_of(engine).hardware, hardware); });
+    return guard(__func__, [&] { describe(gpu_engine(engine).gpu().hardware, hardware); });
 }
 
 dnnl_status_t spinel_get_named_hardware(const char *architecture, spinel_hardware_t *hardware) {
@@ -213,24 +224,34 @@ dnnl_status_t spinel_gemm_make_source(spinel_gemm_kernel_t *kernel, const spinel
 
 dnnl_status_t spinel_gemm_make_asm(spinel_gemm_kernel_t *kernel, const spinel_gemm_desc_t *desc,
                                    const spinel_hardware_t *hardware) {
-    return make_code(__func__, kernel, desc, hardware, cuda::Output::ptx);
+    return make_code(__func__, kernel, desc, hardware, gpu::Output::assembly);
 }
 
 dnnl_status_t spinel_gemm_make_binary(spinel_gemm_kernel_t *kernel, const spinel_gemm_desc_t *desc,
                                       const spinel_hardware_t *hardware) {
-    return make_code(__func__, kernel, desc, hardware, cuda::Output::cubin);
+    return make_code(__func__, kernel, desc, hardware, gpu::Output::binary);
+}
+
+dnnl_status_t spinel_gemm_make_engine_binary(spinel_gemm_kernel_t *kernel, const spinel_gemm_desc_t *desc,
+                                             dnnl_engine_t engine) {
+    return guard(__func__, [&] {
+        not_null(kernel, "kernel");
+        const gpu::Device &device = gpu_engine(engine).gpu();
+        auto made = std::make_unique<spinel_gemm_kernel>(deref(desc, "desc"), device.hardware, &gpu_engine(engine));
+        made->code = device.compile(made->source(device.hardware));
+        *kernel = made.release();
+    });
 }
 
 dnnl_status_t spinel_gemm_make_kernel(spinel_gemm_kernel_t *kernel, const spinel_gemm_desc_t *desc,
                                       dnnl_engine_t engine) {
     return guard(__func__, [&] {
         not_null(kernel, "kernel");
-        gpu::Device &device = device_of(engine);
-        require_compiler(device.hardware);
-        auto made = std::make_unique<spinel_gemm_kernel>(deref(desc, "desc"), device.hardware);
-        made->device = &device;
-        for (size_t i = 0; gpu::Launch & launch : made->launches.list)
-            made->geometry[i++].function = (launch.loaded = device.obtain(launch.kernel, {}))->function;
+        gpu::Device &device = gpu_engine(engine).gpu();
+        auto made = std::make_unique<spinel_gemm_kernel>(deref(desc, "desc"), device.hardware, &gpu_engine(engine));
+        made->engine = engine->shared_from_this(), made->launches->load(device);
+        for (size_t i = 0; i < made->geometry.size(); ++i)
+            made->geometry[i].function = made->launches->list[i].loaded->function;
         *kernel = made.release();
     });
 }
@@ -241,7 +262,15 @@ dnnl_status_t spinel_gemm_kernel_get_info(spinel_gemm_kernel_t kernel, spinel_ge
     return guard(__func__, [&] {
         const spinel_gemm_kernel &own = deref(kernel, "kernel");
         deref(info, "info") = {own.code.data(), own.code.size(), int(own.geometry.size()), own.geometry.data(),
-                               size_t(own.launches.workspace_bytes)};
+                               size_t(own.launches->workspace_bytes)};
+    });
+}
+
+dnnl_status_t spinel_gemm_kernel_get_module(spinel_gemm_kernel_t kernel, int launch, void **module) {
+    return guard(__func__, [&] {
+        const auto &loaded = deref(kernel, "kernel").launch_at(launch).loaded;
+        require(loaded != nullptr, "the kernel is not loaded on a device");
+        deref(module, "module") = loaded->module->handle();
     });
 }
 
@@ -249,13 +278,13 @@ dnnl_status_t spinel_gemm_kernel_get_tensor_maps(spinel_gemm_kernel_t kernel, in
                                                  void *const *pointers, void *maps) {
     return guard(__func__, [&] {
         const spinel_gemm_kernel &own = deref(kernel, "kernel");
-        require(launch >= 0 && launch < std::ssize(own.geometry), "launch is ", launch, "; the kernel has ",
-                own.geometry.size());
-        cuda::Arguments arguments(own.launches.list[launch].kernel,
-                                  own.buffers(listed(npointers, pointers, "pointers")).data());
-        for (int i = 0; i < own.geometry[launch].tensor_maps; ++i)
-            std::memcpy(static_cast<char *>(not_null(maps, "maps")) + i * sizeof(cuda::EncodedTensorMap),
-                        arguments.pointers()[npointers + 1 + i], sizeof(cuda::EncodedTensorMap));
+        const gpu::Work work{nullptr, own.buffers(listed(npointers, pointers, "pointers"), *cpu::create_engine())};
+        for (size_t i = 0; const gpu::KernelParameter &parameter : own.launch_at(launch).kernel.parameters)
+            if (const auto *map = std::get_if<gpu::TensorMap>(&parameter)) {
+                const cuda::EncodedTensorMap encoded = cuda::encode(*map, work.address_of(map->first));
+                std::memcpy(static_cast<char *>(not_null(maps, "maps")) + i++ * sizeof encoded, &encoded,
+                            sizeof encoded);
+            }
     });
 }
 
@@ -263,9 +292,9 @@ dnnl_status_t spinel_gemm_kernel_execute(spinel_gemm_kernel_t kernel, dnnl_strea
                                          void *const *pointers) {
     return guard(__func__, [&] {
         const spinel_gemm_kernel &own = deref(kernel, "kernel");
-        require(own.device && own.device == deref(stream, "stream").engine->device,
+        require(own.engine && own.engine->device == deref(stream, "stream").engine->device,
                 "the kernel is not loaded on the stream's device");
-        std::vector<void *> buffers = own.buffers(listed(npointers, pointers, "pointers"));
-        static_cast<cuda::Stream *>(stream)->launch(own.launches, buffers.data(), buffers.back());
+        static_cast<gpu::DeviceStream *>(stream)->perform(
+            {own.launches, own.buffers(listed(npointers, pointers, "pointers"), *own.engine)});
     });
 }

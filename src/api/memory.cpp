@@ -59,8 +59,8 @@ dnnl_status_t dnnl_memory_create(dnnl_memory_t *memory, const_dnnl_memory_desc_t
 dnnl_status_t dnnl_memory_create_v2(dnnl_memory_t *memory, const_dnnl_memory_desc_t md, dnnl_engine_t engine,
                                     int nhandles, void **handles) {
     return guard(__func__, [&] {
-        require(nhandles > 0, "nhandles is ", nhandles, "; expected at least 1");
-        hand_over(memory, "memory", buffer_memory(or_absent(md), deref(engine, "engine"), deref(handles, "handles")));
+        hand_over(memory, "memory",
+                  buffer_memory(or_absent(md), deref(engine, "engine"), first_handle(nhandles, handles)));
     });
 }
 

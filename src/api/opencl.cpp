@@ -54,9 +54,7 @@ dnnl_status_t dnnl_ocl_interop_engine_get_cache_blob(dnnl_engine_t engine, size_
 dnnl_status_t dnnl_ocl_interop_engine_create_from_cache_blob(dnnl_engine_t *engine, cl_device_id device,
                                                              cl_context context, size_t size,
                                                              const uint8_t * /*cache_blob*/) {
-    const dnnl_status_t status = guard(__func__, [&] {
-        require(size == 0, "the cache blob was not written by Spinel, whose engines have empty blobs");
-    });
+    const dnnl_status_t status = guard(__func__, [&] { check_engine_blob(size); });
     return status == dnnl_success ? dnnl_ocl_interop_engine_create(engine, device, context) : status;
 }
 
@@ -84,10 +82,9 @@ dnnl_status_t dnnl_ocl_interop_memory_create_v2(dnnl_memory_t *memory, const_dnn
         const opencl::Device &device = opencl::device_of(deref(engine, "engine"));
         const bool unified =
             enumerator(memory_kind, "the memory kind", dnnl_ocl_interop_buffer) == dnnl_ocl_interop_usm;
-        require(nhandles > 0, "nhandles is ", nhandles, "; expected at least 1");
         hand_over(memory, "memory",
                   buffer_memory(
-                      or_absent(memory_desc), *engine, deref(handles, "handles"),
+                      or_absent(memory_desc), *engine, first_handle(nhandles, handles),
                       [&](void *handle) { return opencl::DeviceStorage::wrap(device, handle, unified); },
                       [&](size_t bytes) { return opencl::DeviceStorage::allocate(device, bytes, unified); }));
     });

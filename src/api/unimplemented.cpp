@@ -65,19 +65,9 @@ STUB(graph_ocl_interop_allocator_create) STUB(graph_ocl_interop_compiled_partiti
 STUB(graph_ocl_interop_compiled_partition_execute_v2) STUB(graph_ocl_interop_make_engine_from_cache_blob_with_allocator)
 STUB(graph_ocl_interop_make_engine_with_allocator)
 
-// SYCL
+// Graphs on SYCL
 STUB(graph_sycl_interop_allocator_create) STUB(graph_sycl_interop_compiled_partition_execute)
 STUB(graph_sycl_interop_compiled_partition_execute_v2) STUB(graph_sycl_interop_make_engine_with_allocator)
-STUB(sycl_interop_engine_create) STUB(sycl_interop_engine_get_context) STUB(sycl_interop_engine_get_device)
-STUB(sycl_interop_memory_create) STUB(sycl_interop_memory_create_v2) STUB(sycl_interop_memory_get_memory_kind)
-STUB(sycl_interop_memory_set_buffer) STUB(sycl_interop_primitive_execute) STUB(sycl_interop_stream_create)
-STUB(sycl_interop_stream_get_queue)
-
-// Level Zero
-STUB(ze_interop_engine_create) STUB(ze_interop_engine_create_from_cache_blob) STUB(ze_interop_engine_get_cache_blob)
-STUB(ze_interop_engine_get_cache_blob_id) STUB(ze_interop_engine_get_context) STUB(ze_interop_engine_get_device)
-STUB(ze_interop_engine_get_driver) STUB(ze_interop_memory_create) STUB(ze_interop_primitive_execute)
-STUB(ze_interop_stream_create) STUB(ze_interop_stream_get_list)
 // clang-format on
 
 } // namespace spinel::api::stubs

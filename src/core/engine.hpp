@@ -23,6 +23,7 @@ public:
 
     uintptr_t address;                           // to judge alignment by; 0 where the runtime hides it
     Dim limit = std::numeric_limits<Dim>::max(); // the size, where the runtime tells it
+    bool outlasts_work = false; // whether the runtime keeps the memory for the work in flight, with no help
 
 protected:
     explicit Storage(void *handle) : address(uintptr_t(handle)), handle_(handle) {}
@@ -109,9 +110,9 @@ struct dnnl_engine : std::enable_shared_from_this<dnnl_engine> {
     // Chooses the layout for weights of format `any`.
     virtual spinel::MemoryDesc arrange_weights(const spinel::MemoryDesc &weights,
                                                const spinel::WeightsUse &use) const = 0;
-    virtual std::shared_ptr<const spinel::Program> compile(spinel::Plan plan) const = 0;
+    virtual std::shared_ptr<const spinel::Program> compile(spinel::Plan plan) = 0;
 
-    // Engines with the same one share their memory and streams. It is null for the host.
+    // Engines with the same one share their memory and streams. It is null for the host, outside any runtime.
     const void *device = nullptr;
     // The user's reference. Streams, memory objects and primitives hold their own.
     std::shared_ptr<dnnl_engine> user_reference;

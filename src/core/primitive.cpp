@@ -123,9 +123,12 @@ const StoragePtr *storage_for(const Executable::Need &need, std::span<const dnnl
         require(!device, name, " lies on a GPU; expected a host scalar");
     } else if (device != engine.device) {
         require(need.transfer && (!device || engine.reaches(*memory->engine)), name, " lies on ",
-                device ? "a GPU" : "the host", ", outside the primitive's engine; reorder it there first");
+                !device                              ? "the host"
+                : memory->engine->kind() == dnnl_gpu ? "a GPU"
+                                                     : "a SYCL device",
+                ", outside the primitive's engine; reorder it there first");
         transfers.push_back(*need.transfer);
-    } else if (device) {
+    } else if (device && engine.kind() == dnnl_gpu) {
         const Dim alignment = bytes_of(name.id == DNNL_ARG_SCRATCHPAD ? dnnl_f64 : type, 1);
         require(memory->storage->address % alignment == 0, name, " must start at a multiple of ", alignment,
                 " bytes on a GPU");

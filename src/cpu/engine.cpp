@@ -80,7 +80,7 @@ struct HostEngine final : Engine {
     MemoryDesc arrange_weights(const MemoryDesc &weights, const WeightsUse &use) const override {
         return arrange_in_panels(weights, use);
     }
-    std::shared_ptr<const Program> compile(Plan plan) const override {
+    std::shared_ptr<const Program> compile(Plan plan) override {
         return std::make_shared<HostProgram>(std::move(plan));
     }
 };

@@ -6,7 +6,7 @@
 namespace spinel::gpu {
 
 std::string Device::key_of(const Kernel &kernel) const {
-    return "// " + compiler() + '\n' + prelude(hardware) + kernel.source();
+    return "// " + compiler() + '\n' + prelude_ + kernel.source();
 }
 
 std::shared_ptr<const LoadedKernel> Device::obtain(const Kernel &kernel, std::span<const StoredKernel> offered) {
@@ -27,7 +27,7 @@ std::shared_ptr<const LoadedKernel> Device::obtain(const Kernel &kernel, std::sp
     else
         write_to_disk(loaded->stored = {key, compile(key)});
     loaded->module = load(loaded->stored.binary);
-    loaded->function = loaded->module->function(kernel.name, kernel.shared_bytes);
+    loaded->function = loaded->module->function(kernel);
 
     Recent evicted; // unloading waits for the device, so it comes after the lock
     const std::lock_guard guard(mutex_);

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <list>
+#include <map>
 #include <mutex>
 #include <unordered_map>
 
 #include "core/engine.hpp"
 #include "gpu/kernel.hpp"
 #include "gpu/kernel_store.hpp"
+#include "gpu/shared_library.hpp"
 
 namespace spinel::gpu {
 
@@ -15,21 +17,24 @@ namespace spinel::gpu {
 class Module {
 public:
     virtual ~Module() = default;
-    // The runtime's handle of a kernel, ready for launches with that much shared memory.
-    virtual void *function(const std::string &name, Dim shared_bytes) const = 0;
+    virtual Handle handle() const = 0;
+    // The runtime's handle of a kernel, ready for its launches.
+    virtual Handle function(const Kernel &kernel) const = 0;
 };
 
 struct LoadedKernel {
     StoredKernel stored;
     std::unique_ptr<Module> module;
-    void *function;
+    Handle function;
 };
+
+struct Work;
 
 // A step that a vendor's library computes.
 class VendorCall {
 public:
     virtual ~VendorCall() = default;
-    virtual void run(void *const *buffers, void *workspace, void *native_stream) const = 0;
+    virtual void run(const Work &work, Stream &stream) const = 0;
 
     const char *name = "";
     Dim workspace_bytes = 0;
@@ -38,7 +43,7 @@ public:
 // Engines on the same device share one.
 class Device {
 public:
-    explicit Device(Hardware hardware) : hardware(std::move(hardware)) {}
+    explicit Device(Hardware given) : hardware(std::move(given)), prelude_(prelude(hardware)) {}
     virtual ~Device() = default;
 
     // Names the compiler, its version and its options.
@@ -55,13 +60,27 @@ public:
     std::shared_ptr<const LoadedKernel> obtain(const Kernel &kernel, std::span<const StoredKernel> offered);
 
     const Hardware hardware;
+    std::mutex checking;
+    std::map<std::string, bool> verdicts; // of self-checks
 
 private:
     using Recent = std::list<std::shared_ptr<const LoadedKernel>>; // the latest first
 
+    const std::string prelude_;
     std::mutex mutex_;
     Recent recent_;
     std::unordered_map<std::string_view, Recent::iterator> by_key_;
 };
+
+// The one `Own` for a key, for as long as something refers to it. It is also found by its own `key()`.
+template <class Own, class Key, class Make> std::shared_ptr<Own> shared_device(const Key &key, const Make &make) {
+    static std::mutex mutex;
+    static std::map<Key, std::weak_ptr<Own>> devices;
+    const std::lock_guard lock(mutex);
+    std::erase_if(devices, [](const auto &entry) { return entry.second.expired(); });
+    std::shared_ptr<Own> device = devices[key].lock();
+    if (!device) device = make(), devices[key] = devices[device->key()] = device;
+    return device;
+}
 
 } // namespace spinel::gpu

@@ -26,6 +26,15 @@ constexpr const char *portable =
 constexpr const char *hopper =
 #include "gpu/prelude/hopper.inc"
 ;
+constexpr const char *ptx =
+#include "gpu/prelude/ptx.inc"
+;
+constexpr const char *amd =
+#include "gpu/prelude/amd.inc"
+;
+constexpr const char *intel =
+#include "gpu/prelude/intel.inc"
+;
 // clang-format on
 
 void generate(const Winograd &, Generation &) { fail(dnnl_unimplemented, "a GPU has no Winograd kernels"); }
@@ -33,10 +42,11 @@ void generate(const Winograd &, Generation &) { fail(dnnl_unimplemented, "a GPU 
 } // namespace
 
 std::string prelude(const Hardware &hardware) {
-    const std::string own = hardware.dialect == Dialect::opencl ? opencl
-                            : hardware.dialect == Dialect::hip  ? text(cuda_and_hip, hip)
-                                                                : text(cuda_and_hip, cuda);
-    return text(types, own, portable, hardware.capability >= 90 ? hopper : "");
+    if (hardware.dialect == Dialect::hip) return text(types, cuda_and_hip, hip, portable, amd);
+    if (!hardware.capability) return text(types, opencl, portable, hardware.matrices == Matrices::none ? "" : intel);
+    return text(types, "#define CAPABILITY ", std::to_string(hardware.capability), '\n',
+                hardware.dialect == Dialect::cuda ? text(cuda_and_hip, cuda) : opencl, ptx, portable,
+                hardware.overlaps_kernels() ? hopper : "");
 }
 
 void Generation::add(Step step) {

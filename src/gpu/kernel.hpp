@@ -1,6 +1,7 @@
 // What the generator makes of a Plan: kernels, with all that launching them takes.
 #pragma once
 
+#include <functional>
 #include <variant>
 
 #include "core/plan.hpp"
@@ -40,6 +41,8 @@ struct Kernel {
     std::string source() const { return attributes + name + definition; }
 };
 
+struct Strategy;
+
 // The kernels for the steps of one Plan, and what they need besides its buffers.
 struct Generation {
     Generation(Hardware hardware, const Plan &plan)
@@ -47,8 +50,10 @@ struct Generation {
 
     Hardware hardware;
     std::vector<int> host_scalars;
-    std::vector<int> misaligned{}; // buffers that start at a multiple of their elements' size, but not of 16 bytes
-    std::vector<int> interface{};  // if any, these buffers are the first parameters, and no integers follow
+    std::vector<int> misaligned{};      // buffers that start at a multiple of their elements' size, but not of 16 bytes
+    std::vector<int> interface{};       // if any, these buffers are the first parameters, and no integers follow
+    double least_for_vendors = 1 << 27; // multiply-adds
+    std::function<bool(const Contract &, const Strategy &)> approves{}; // if set, of each use of a matrix instruction
 
     Allotment workspace; // for one step at a time
     Dim workspace_bytes = 0;

@@ -1,8 +1,6 @@
 // A Plan as launches on a device, and what the engines of all GPU runtimes share.
 #pragma once
 
-#include <map>
-
 #include "gpu/device.hpp"
 
 namespace spinel::gpu {
@@ -16,16 +14,24 @@ struct Launch {
 
 // They take the Plan's buffers, then a workspace, then the tables.
 struct Launches {
+    void add(std::shared_ptr<const VendorCall> vendor);
+    // Adds the kernels so far.
+    void take(Generation &generation);
+    void load(Device &device, std::span<const StoredKernel> offered = {});
+
     std::vector<Launch> list;
+    int workspace = 0; // its number among the buffers
     Dim workspace_bytes = 0;
     Bytes table_bytes;
     StoragePtr tables;
     bool ready = false;
 };
 
+class DeviceEngine;
+
 class DeviceProgram final : public Program {
 public:
-    DeviceProgram(Plan plan, Device &device);
+    DeviceProgram(Plan plan, DeviceEngine &engine);
 
     const char *name() const override { return name_.c_str(); }
     void prepare(std::span<const uint8_t> cache_blob) const override;
@@ -40,8 +46,8 @@ private:
     std::shared_ptr<Launches> generated(const std::vector<int> &misaligned) const;
 
     Plan plan_;
-    Device &device_;
-    bool delegates_;
+    DeviceEngine &engine_;
+    int delegates_; // SPINEL_VENDOR_LIBRARIES
     std::string name_;
     mutable std::mutex mutex_;
     mutable std::map<std::vector<int>, std::shared_ptr<Launches>> variants_;
@@ -55,8 +61,8 @@ public:
     dnnl_engine_kind_t kind() const override { return dnnl_gpu; }
     StoragePtr allocate(size_t bytes) override { return own_.allocate(bytes); }
     MemoryDesc arrange_weights(const MemoryDesc &weights, const WeightsUse &use) const override;
-    std::shared_ptr<const Program> compile(Plan plan) const override {
-        return std::make_shared<DeviceProgram>(std::move(plan), own_);
+    std::shared_ptr<const Program> compile(Plan plan) override {
+        return std::make_shared<DeviceProgram>(std::move(plan), *this);
     }
 
     Device &gpu() const { return own_; }

@@ -31,7 +31,7 @@ Teams::Teams(const Reduce &step, const Space &space, const Hardware &hardware) :
         (step.reduced_axes >> axis & 1 ? reduced_items : kept_items) *= space.extent(axis) / (axis ? 1 : vector.count);
     const Dim points = step.expression.nodes.size() > 32 ? 8 : 32;
     held = std::min<Dim>(points / vector.count, 16);
-    const Dim most = std::min<Dim>(hardware.most_threads(), 512), full = hardware.multiprocessors * 1024;
+    const Dim most = std::min<Dim>(hardware.most_threads, 512), full = hardware.multiprocessors * 1024;
     const Dim wanted =
         power_above(std::max(ceil_div(reduced_items, held), std::min(reduced_items, full / kept_items / 2)));
     const Dim line = 64; // elements that neighbouring threads should cover
@@ -224,7 +224,7 @@ private:
 
     // Gives each thread its team's totals, through registers, then shared memory, then that of the cluster.
     void meet(std::vector<Partial> &partials) {
-        const Dim lanes = teams_.inner == power_above(teams_.inner) ? std::min(teams_.inner, hardware().lanes()) : 1;
+        const Dim lanes = teams_.inner == power_above(teams_.inner) ? std::min(teams_.inner, hardware().lanes) : 1;
         for (Dim mask = 1; mask < lanes; mask *= 2)
             for (auto &[op, value] : partials)
                 value = join(op, value, variable(c_type(arithmetic_), cat("SHUFFLE_XOR(", value, ", ", mask, ")")));

@@ -1,7 +1,5 @@
-// A driver or vendor library that is loaded on first use, and the functions that come from it.
+// A driver or vendor library that is loaded on first use, and the functions and objects that come from it.
 #pragma once
-
-#include <dlfcn.h>
 
 #include "core/error.hpp"
 
@@ -14,26 +12,14 @@ public:
     using Complaint = void (*)(const char *function, int result);
 
     // Takes the first file that loads.
-    SharedLibrary(const char *what, std::initializer_list<const char *> files, Complaint complain)
-        : complain(complain), what_(what) {
-        std::string causes;
-        for (const char *file : files) {
-            handle_ = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
-            if (handle_) return;
-            causes += text(causes.empty() ? "" : "; ", dlerror());
-        }
-        fail(dnnl_runtime_error, what, " could not be loaded: ", causes);
-    }
-
-    void *symbol(const char *name) const {
-        void *found = dlsym(handle_, name);
-        if (!found) fail(dnnl_runtime_error, what_, " is too old: it lacks ", name);
-        return found;
-    }
+    SharedLibrary(const char *what, std::initializer_list<const char *> files, Complaint complain = plain_complaint);
+    void *symbol(const char *name) const;
 
     const Complaint complain;
 
 private:
+    static void plain_complaint(const char *function, int result);
+
     const char *what_;
     void *handle_ = nullptr;
 };
@@ -56,5 +42,31 @@ private:
     const char *name_;
     SharedLibrary::Complaint complain_;
 };
+
+// Whether a program's static objects are being destroyed. A runtime's may be gone, so nothing is given back to it.
+bool process_ends();
+// `process_ends` holds only if the main thread has called this.
+void watch_for_exit();
+
+using Handle = void *;
+
+template <class Object> struct Release {
+    void operator()(Object object) const {
+        if (!process_ends()) release(object);
+    }
+    int (*release)(Object);
+};
+using Owned = std::unique_ptr<void, Release<Handle>>;
+
+// Calls a function whose first parameter, or else whose last, receives a new object.
+template <class... Parameters, class... Arguments>
+Owned created(const Import<Parameters...> &create, const Import<Handle> &destroy, Arguments... arguments) {
+    Handle handle = nullptr;
+    if constexpr (std::is_same_v<std::tuple_element_t<0, std::tuple<Parameters...>>, Handle *>)
+        create(&handle, arguments...);
+    else
+        create(arguments..., &handle);
+    return {handle, {destroy.attempt}};
+}
 
 } // namespace spinel::gpu

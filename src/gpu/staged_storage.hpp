@@ -11,7 +11,7 @@ namespace spinel::gpu {
 
 class StagedStorage : public Storage {
 public:
-    void *map(size_t bytes) final {
+    void *map(size_t bytes) override {
         if (!handle()) return nullptr;
         Mapping mapping{std::make_unique_for_overwrite<std::byte[]>(bytes), bytes};
         void *data = mapping.data.get();
@@ -21,7 +21,7 @@ public:
         return data;
     }
 
-    void unmap(void *mapped) final {
+    void unmap(void *mapped) override {
         const std::lock_guard lock(mutex_);
         const auto found = mappings_.find(mapped);
         require(found != mappings_.end(), "the pointer is not a mapping of this memory");

@@ -46,14 +46,18 @@ Writer::Writer(Generation &generation, const char *form, Dim threads) : generati
 }
 
 void Writer::cover(const Layout &layout, Shape extents) {
+    wide_ |= reach_of(layout, extents) >= narrow_limit
+             || std::ranges::any_of(extents, [](Dim extent) { return extent >= narrow_limit; });
+}
+
+double reach_of(const Layout &layout, Shape extents) {
     double reach = 0;
     for (size_t i = 0; i < extents.size(); ++i) {
         const Axis &axis = layout.axes[i];
         reach += std::abs(double(axis.stride)) * double(ceil_div(extents[i], axis.period()) - 1);
         for (const Axis::Factor &factor : axis.inner) reach += std::abs(double(factor.stride)) * double(factor.extent);
-        wide_ |= extents[i] >= narrow_limit;
     }
-    wide_ |= reach >= narrow_limit;
+    return reach;
 }
 
 void Writer::cover(const Expression &expression, Shape extents) {
@@ -77,7 +81,7 @@ void Writer::finish(Dim blocks, Dim cluster, Dim resident) {
     kernel_.blocks = blocks;
     kernel_.attributes =
         cat("\nKERNEL(", kernel_.threads, resident && hardware().dialect == Dialect::cuda ? cat(", ", resident) : "",
-            ") void ", cluster > 1 ? cat("CLUSTER(", cluster, ") ") : "");
+            ") ", attributes_, "void ", cluster > 1 ? cat("CLUSTER(", cluster, ") ") : "");
     kernel_.definition = cat("(", joined(declarations_, ", "), ") {\n    typedef ", wide_ ? "i64" : "int",
                              " idx;\n    typedef ", wide_ ? "u64" : "u32", " uidx;\n", prologue_.text(), text(), "}\n");
     generation_.kernels.push_back(std::move(kernel_));

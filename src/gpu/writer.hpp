@@ -86,6 +86,9 @@ public:
     Texts load_shared(const Text &offset, DataType arithmetic, Dim count);
     void store_shared(const Text &offset, Dim bytes, const Texts &words);
 
+protected:
+    Text attributes_; // of the kernel, each followed by a space
+
 private:
     // The words of a run that is contiguous and aligned.
     Texts load_words(const Operand &operand, const Point &first, Dim count, const Text &readable);
@@ -101,6 +104,8 @@ private:
     bool wide_ = false;
 };
 
+// A bound on the distance of any element from the first.
+double reach_of(const Layout &layout, Shape extents);
 // How many adjacent elements along `run` one access can move.
 Dim access_width(const Generation &generation, const Operand &operand, Run run);
 

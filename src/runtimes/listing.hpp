@@ -1,4 +1,4 @@
-// The devices that engines of the kind gpu stand for, which SPINEL_GPU_RUNTIME chooses.
+// The devices that each kind of engine stands for, which SPINEL_CPU_RUNTIME and SPINEL_GPU_RUNTIME choose.
 #pragma once
 
 #include <functional>
@@ -7,11 +7,11 @@
 
 namespace spinel {
 
-struct GpuListing {
+struct Listing {
     std::vector<std::function<EnginePtr()>> engines;
     std::string obstacles; // each is a semicolon and a cause of there being none
 };
 
-const GpuListing &gpu_listing();
+const Listing &listing_of(dnnl_engine_kind_t kind);
 
 } // namespace spinel

@@ -30,7 +30,7 @@ std::string translated(const std::string &source) {
         if (line.starts_with("#define AT(") || line.starts_with("#define SHARED_AT(")) continue;
         skipping = (skipping || line.starts_with("#define KERNEL") || line.starts_with("#define ADMIT_NEXT_KERNEL"))
                    && !line.starts_with("#define UNROLL") && !line.starts_with("KERNEL(");
-        if (skipping) continue;
+        if (skipping && !line.starts_with("#define SHUFFLE_XOR")) continue;
         if (line.starts_with("KERNEL(")) {
             const bool clustered = line.find("CLUSTER(") != std::string::npos;
             const std::string name = between(line.substr(line.find(clustered ? "CLUSTER(" : "void ")), " ", "(");

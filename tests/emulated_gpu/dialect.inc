@@ -22,6 +22,8 @@ template <class... Parameters> void unpack(void (*kernel)(Parameters...), void *
 #define CLUSTER(blocks)
 #define FUNCTION static inline
 #define __grid_constant__
+#define __device__
+#define __shared__ static
 #define GLOBAL
 #define SHARED_MEMORY(bytes)
 #define THREAD ((idx)self->number)
@@ -33,7 +35,7 @@ template <class... Parameters> void unpack(void (*kernel)(Parameters...), void *
 #define WARP_BARRIER() synchronize(Scope::warp)
 #define BARRIER() synchronize(Scope::block)
 #define CLUSTER_BARRIER() synchronize(Scope::cluster)
-template <class T> T SHUFFLE_XOR(T value, int mask) { return *(const T *)exchange(&value, sizeof value)[self->number % 32 ^ mask]; }
+template <class T> T __shfl_xor_sync(unsigned, T value, int mask) { return *(const T *)exchange(&value, sizeof value)[self->number % 32 ^ mask]; }
 
 #define atomic_and(place, bits) (*(place) &= (bits))
 #define atomic_or(place, bits) (*(place) |= (bits))

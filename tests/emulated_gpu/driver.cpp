@@ -1,5 +1,5 @@
 // Stands in for libcuda.so.1, with two devices of the capability in SPINEL_TEST_CAPABILITY. All work finishes before
-// its call returns. A real cubin loads too, and its kernels do nothing.
+// its call returns. A real GPU's binary loads too, and its kernels do nothing.
 #include <dlfcn.h>
 #include <elf.h>
 
@@ -66,6 +66,8 @@ int cuDevicePrimaryCtxRetain(void **context, int device) { return give(context, 
 int cuCtxPushCurrent_v2(void *context) { return current.push_back(context), success; }
 int cuCtxPopCurrent_v2(void **context) { return *context = current.back(), current.pop_back(), success; }
 
+int cuCtxSynchronize() { return success; }
+
 int cuMemAlloc_v2(void **address, size_t bytes) {
     return current.empty() ? invalid_context : (*address = emulated::allocate(bytes)) ? success : out_of_memory;
 }
@@ -75,6 +77,11 @@ int cuMemPoolSetAttribute(void *, int, void *) { return success; }
 int cuMemAllocFromPoolAsync(void **address, size_t bytes, void *, void *) { return cuMemAlloc_v2(address, bytes); }
 int cuMemFreeAsync(void *address, void *) { return cuMemFree_v2(address); }
 int cuMemcpyAsync(void *to, const void *from, size_t bytes, void *) { return std::memcpy(to, from, bytes), success; }
+
+int cuMemsetD8Async(void *to, unsigned char value, size_t bytes, void *) {
+    return std::memset(to, value, bytes), success;
+}
+int cuLaunchHostFunc(void *, void (*task)(void *), void *data) { return task(data), success; }
 
 // A stream holds its context.
 int cuStreamCreate(void ***stream, unsigned) { return give(stream, new void *(current.back())); }
@@ -88,6 +95,7 @@ int cuThreadExchangeStreamCaptureMode(int *) { return success; }
 int cuEventCreate(Clock::time_point **event, unsigned) { return give(event, new Clock::time_point); }
 int cuEventDestroy_v2(Clock::time_point *event) { return destroy(event); }
 int cuEventSynchronize(void *) { return success; }
+int cuEventQuery(void *) { return success; }
 int cuEventRecord(Clock::time_point *event, void *) { return give(event, Clock::now()); }
 int cuEventElapsedTime(float *milliseconds, const Clock::time_point *start, const Clock::time_point *end) {
     return give(milliseconds, std::chrono::duration<float, std::milli>(*end - *start).count());
@@ -95,7 +103,7 @@ int cuEventElapsedTime(float *milliseconds, const Clock::time_point *start, cons
 
 int cuModuleLoadData(void **module, const Elf64_Ehdr *image) {
     if (std::memcmp(image, ELFMAG, SELFMAG) != 0) return invalid_image;
-    if (image->e_machine == EM_CUDA) return give(module, nullptr);
+    if (image->e_machine == EM_CUDA || image->e_machine == EM_AMDGPU) return give(module, nullptr);
     const auto path =
         std::filesystem::temp_directory_path() / ("spinel_module_" + std::to_string(std::random_device()()));
     std::ofstream(path, std::ios::binary)

@@ -1,5 +1,4 @@
 // The public GEMM generator: its descriptions, which need no device, and its kernels under random strategies.
-#include <spinel/cuda.hpp>
 #include <spinel/gemm.hpp>
 
 #include "gpu/support.h"
@@ -22,10 +21,16 @@ bool has(const gemm::kernel &kernel, const char *text) { return kernel.code().fi
 TEST(Generator, WritesEachDialect) {
     gemm::kernel_desc desc = square(8192);
     desc.options.name = "my_product";
-    for (const auto &[architecture, instruction, word] : {std::tuple{"sm_90a", spinel_gemm_wgmma, "wgmma.mma_async"},
-                                                          {"sm_80", spinel_gemm_mma, "m16n8k16"},
-                                                          {"gfx942", spinel_gemm_fma, "__shfl_xor("},
-                                                          {"opencl", spinel_gemm_fma, "get_local_id"}}) {
+    for (const auto &[architecture, instruction, word] :
+         {std::tuple{"sm_90a", spinel_gemm_wgmma, "wgmma.mma_async"},
+          {"sm_80", spinel_gemm_mma, "m16n8k16"},
+          {"gfx942", spinel_gemm_mma, "_mfma_f32_16x16x16bf16_1k("},
+          {"gfx1100", spinel_gemm_mma, "_wmma_f32_16x16x16_bf16_w32("},
+          {"gfx1030", spinel_gemm_fma, "__shfl_xor("},
+          {"xe_20.1.0", spinel_gemm_mma, "intel_reqd_sub_group_size(16)"},
+          {"xe_12.71.4", spinel_gemm_fma, "get_local_id"},
+          {"opencl_sm_90", spinel_gemm_mma, "m16n8k16"},
+          {"opencl", spinel_gemm_fma, "get_local_id"}}) {
         const gemm::hardware hardware = gemm::get_hardware(architecture);
         EXPECT_EQ(gemm::default_strategy(desc, hardware).instruction, instruction) << architecture;
         const gemm::kernel kernel = gemm::make_source(desc, hardware);
@@ -66,11 +71,13 @@ TEST(Generator, RefusesBadDescriptions) {
                    make([](auto &desc) { desc.interface.push_back(DNNL_ARG_BIAS); }));
     EXPECT_INVALID("format any", make([](auto &desc) { desc.problem.b = Desc({64, 64}, bf16, Tag::any); }));
     EXPECT_INVALID("the architecture is 'sm_80 -G'", gemm::get_hardware("sm_80 -G"));
+    EXPECT_INVALID("the architecture is 'xe_12.0.0 -q'", gemm::get_hardware("xe_12.0.0 -q"));
+    EXPECT_INVALID("not loaded", gemm::make_source(square(64), hardware).get_module(0));
     EXPECT_INVALID("not a GPU engine", gemm::make_kernel(square(64), cpu_engine()));
     EXPECT_UNIMPLEMENTED("only source", gemm::make_binary(square(64), gemm::get_hardware("opencl")));
 }
 
-TEST(GpuCompiler, MakesAssemblyAndBinariesForNamedArchitectures) {
+TEST(CudaCompiler, MakesAssemblyAndBinariesForNamedArchitectures) {
     if (is_emulated() && setting("SPINEL_TEST_ENGINE", "") == "gpu") GTEST_SKIP() << "this needs the real NVRTC";
     EXPECT_TRUE(has(gemm::make_asm(square(2048), gemm::get_hardware("sm_90a")), "cp.async.bulk.tensor.2d"));
     EXPECT_TRUE(has(gemm::make_asm(square(2048), gemm::get_hardware("sm_80")), "mma.sync.aligned.m16n8k16"));
@@ -133,8 +140,10 @@ MatmulProblem random_problem(Random &random, bool plain) {
 
 TEST_P(GpuGenerator, EveryPossibleStrategyIsRight) {
     const gemm::hardware hardware = gemm::get_hardware(test_engine());
-    if (GetParam() == spinel_gemm_wgmma && hardware.architecture != std::string("sm_90a"))
-        GTEST_SKIP() << "the device lacks wgmma";
+    gemm::kernel_desc probe = square(64);
+    probe.strategy = {GetParam(), 64, 64, 64, 4, 1, 1, 2, 1, 1, 1, 0};
+    if (fails(dnnl_invalid_arguments, " lacks ", [&] { gemm::make_source(probe, hardware); }))
+        GTEST_SKIP() << "the device lacks the instruction";
     int accepted = 0;
     for_each_case(50, [&](Random &random) {
         for (int attempt = 0, before = accepted; attempt < 200 && accepted == before; ++attempt) {
@@ -160,37 +169,6 @@ TEST_P(GpuGenerator, EveryPossibleStrategyIsRight) {
         }
     });
     EXPECT_GT(accepted, 0);
-}
-
-TEST(GpuGeneratedKernel, RunsThroughTheDriverWithItsGeometry) {
-    constexpr int size = 64;
-    gemm::kernel_desc desc = square(size, f32);
-    desc.problem.attr.set_fpmath_mode(dnnl::fpmath_mode::tf32), desc.problem.alpha = 3, desc.problem.beta = -2;
-    desc.interface = {DNNL_ARG_DST, DNNL_ARG_SRC, DNNL_ARG_WEIGHTS};
-    if (gemm::get_hardware(test_engine()).architecture == std::string("sm_90a"))
-        desc.strategy = {spinel_gemm_wgmma, 64, 64, 32, 4, 1, 1, 2, 2, 2, 1, 0};
-    const gemm::kernel kernel = gemm::make_kernel(desc, test_engine());
-    const auto filled_with = [&](float value) {
-        return holding(desc.problem.c, std::vector<float>(size * size, value));
-    };
-    const memory a = filled_with(2), b = filled_with(5), c = filled_with(7),
-                 workspace({{memory::dim(kernel.workspace_bytes())}, u8, Tag::a}, test_engine());
-    std::vector<void *> pointers{c.get_data_handle(), a.get_data_handle(), b.get_data_handle()};
-
-    const CudaContext context;
-    for (int i = 0; const spinel_gemm_launch_t &launch : kernel.launches()) {
-        alignas(128) char maps[2][128];
-        kernel.get_tensor_maps(i++, pointers, maps);
-        void *scratch = workspace.get_data_handle(),
-             *parameters[]{&pointers[0], &pointers[1], &pointers[2], &scratch, maps[0], maps[1]};
-        const struct {
-            unsigned blocks[3], threads[3], shared_bytes;
-            void *stream_and_attributes[3];
-        } config{{launch.blocks, 1, 1}, {launch.threads, 1, 1}, launch.shared_bytes, {}};
-        cuda("cuLaunchKernelEx", &config, launch.function, parameters, nullptr);
-    }
-    EXPECT_EQ(contents(c), std::vector<float>(size * size, 3 * size * 10 - 14));
-    EXPECT_INVALID("the interface has 3", kernel.execute(dnnl::stream(test_engine()), {pointers[0]}));
 }
 
 } // namespace

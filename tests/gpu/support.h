@@ -3,16 +3,20 @@
 
 #include <dlfcn.h>
 
+#include <spinel/gemm.hpp>
+
 #include "api/common.h"
 #include "support/engine.h"
 #include "support/property.h"
 
 namespace spinel::test::api {
 
-/// Calls a function of the CUDA driver, as a program that shares the device would.
+/// Calls a function of a driver, as a program that shares the device would.
+template <class... Arguments> int call_in(const char *library, const char *function, Arguments... arguments) {
+    return reinterpret_cast<int (*)(Arguments...)>(dlsym(dlopen(library, RTLD_LAZY), function))(arguments...);
+}
 template <class... Arguments> void cuda(const char *function, Arguments... arguments) {
-    static void *const driver = dlopen("libcuda.so.1", RTLD_LAZY);
-    ASSERT_EQ(reinterpret_cast<int (*)(Arguments...)>(dlsym(driver, function))(arguments...), 0) << function;
+    ASSERT_EQ(call_in("libcuda.so.1", function, arguments...), 0) << function;
 }
 
 /// Makes the first device's primary context current.
@@ -56,6 +60,37 @@ inline std::vector<float> applied(const dnnl::primitive &primitive, const dnnl::
     primitive.execute(stream, {{DNNL_ARG_SRC, values}, {DNNL_ARG_DST, values}});
     stream.wait();
     return contents(values);
+}
+
+/// Multiplies two matrices of 2x2 floats.
+inline dnnl::gemm::kernel_desc small_product() {
+    dnnl::gemm::kernel_desc desc;
+    desc.problem.a = desc.problem.b = desc.problem.c = Desc({2, 2}, f32, Tag::ab);
+    return desc;
+}
+
+/// Sums a long vector of ones, which takes several kernels and a workspace.
+struct LongSum {
+    static constexpr int length = 1 << 20;
+    memory src = holding({{length}, f32, Tag::a}, std::vector<float>(length, 1)),
+           dst = holding({{1}, f32, Tag::a}, {0});
+    Memories arguments{{DNNL_ARG_SRC, src}, {DNNL_ARG_DST, dst}};
+
+    dnnl::reduction primitive() const {
+        return dnnl::reduction::primitive_desc(test_engine(), dnnl::algorithm::reduction_sum, src.get_desc(),
+                                               dst.get_desc(), 0, 0);
+    }
+};
+
+inline testing::AssertionResult is_run_by(const std::string &kernel, const dnnl::primitive_desc_base &pd) {
+    const std::string name = pd.impl_info_str();
+    return testing::AssertionResult(name.starts_with("spinel:" + kernel + ":")) << "it is run by " << name;
+}
+
+/// What `work` writes to the standard error.
+inline std::string printed_by(const std::function<void()> &work) {
+    testing::internal::CaptureStderr(), work();
+    return testing::internal::GetCapturedStderr();
 }
 
 } // namespace spinel::test::api

@@ -4,6 +4,8 @@
 #include <dnnl.h>
 #include <dnnl_config.h>
 #include <dnnl_debug.h>
+#include <dnnl_sycl.h>
+#include <dnnl_sycl_types.h>
 #include <dnnl_threadpool.h>
 #include <dnnl_types.h>
 #include <dnnl_version.h>
@@ -23,4 +25,5 @@
 #include <spinel/cuda.h>
 #include <spinel/error.h>
 #include <spinel/gemm.h>
+#include <spinel/hip.h>
 #include <spinel/threading.h>

@@ -17,6 +17,7 @@
 #include <oneapi/dnnl/dnnl_ukernel.hpp>
 #include <spinel/cuda.hpp>
 #include <spinel/gemm.hpp>
+#include <spinel/hip.hpp>
 
 #include "c_headers.h"
 

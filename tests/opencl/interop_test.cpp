@@ -114,6 +114,25 @@ TEST_F(Opencl, MemoryKeepsItsKindWithANewHandle) {
     EXPECT_EQ(contents(owner), (Floats{1, 2, 3, 4}));
 }
 
+TEST_F(Opencl, AGeneratedKernelOrBinaryRunsWithItsGeometry) {
+    const dnnl::gemm::kernel loaded = dnnl::gemm::make_kernel(small_product(), engine);
+    const spinel_gemm_launch_t launch = loaded.launches().at(0);
+    const std::string binary = dnnl::gemm::make_binary(small_product(), engine).code();
+    const auto *bytes = reinterpret_cast<const unsigned char *>(binary.data());
+    const size_t size = binary.size(), group = launch.threads, items = group * launch.blocks;
+    cl_program program = CL(clCreateProgramWithBinary)(context, 1, &device, &size, &bytes, nullptr, nullptr);
+    ASSERT_EQ(CL(clBuildProgram)(program, 1, &device, "", nullptr, nullptr), CL_SUCCESS);
+    cl_kernel own = CL(clCreateKernel)(program, launch.name, nullptr);
+    for (cl_kernel kernel : {own, static_cast<cl_kernel>(launch.function)}) {
+        const memory input = holding(four, {1, 2, 3, 4}, engine), output(four, engine);
+        void *buffers[]{input.get_data_handle(), input.get_data_handle(), output.get_data_handle(), nullptr};
+        for (cl_uint i = 0; i < 4; ++i) CL(clSetKernelArg)(kernel, i, sizeof(void *), &buffers[i]);
+        CL(clEnqueueNDRangeKernel)(queue, kernel, 1, nullptr, &items, &group, 0, nullptr, nullptr), stream.wait();
+        EXPECT_EQ(contents(output), (Floats{7, 10, 15, 22}));
+    }
+    CL(clReleaseKernel)(own), CL(clReleaseProgram)(program);
+}
+
 TEST_F(Opencl, ForeignAndShortObjectsAreRefused) {
     cl_mem two = buffer({1, 2});
     const memory cramped = ocl::make_memory(four, engine, two), elsewhere(four, test_engine());

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "oneapi/dnnl/dnnl_ocl.hpp"
+#include "oneapi/dnnl/dnnl_sycl.h"
 #include "support/property.h"
 
 namespace spinel::test {
@@ -13,7 +14,8 @@ namespace {
 
 constexpr size_t margin = 256;
 
-bool tests_usm() { return setting("SPINEL_TEST_ENGINE", "cpu") == "opencl_usm"; }
+bool is_testing(const char *engine) { return setting("SPINEL_TEST_ENGINE", "cpu") == engine; }
+bool tests_buffers() { return is_testing("opencl") || is_testing("sycl_buffers"); }
 
 std::mutex registry_mutex;
 std::map<void *, Mirror *> registry; // by handle
@@ -32,18 +34,34 @@ std::set<Mirror *> mirrors_of(const Memories &memories) {
 } // namespace
 
 bool tests_gpu() {
-    static const bool gpu = setting("SPINEL_TEST_ENGINE", "cpu") != "cpu";
+    static const bool gpu = !is_testing("cpu") && !is_testing("sycl_cpu");
     return gpu;
 }
 
-bool tests_opencl() { return setting("SPINEL_TEST_ENGINE", "cpu").starts_with("opencl"); }
+std::string test_runtime() {
+    for (const char *runtime : {"cpu", "hip", "opencl", "level_zero", "sycl"})
+        if (setting("SPINEL_TEST_ENGINE", "cpu").starts_with(runtime)) return runtime;
+    return "cuda";
+}
 
 dnnl::stream test_stream() {
-    return dnnl::stream(test_engine(), tests_usm() ? dnnl::stream::flags::out_of_order : dnnl::stream::flags::in_order);
+    if (!is_testing("opencl_usm") && !is_testing("sycl_buffers")) return dnnl::stream(test_engine());
+    // Intel's runtime for CPUs may hang when such a queue is released.
+    static const dnnl::stream unordered(test_engine(), dnnl::stream::flags::out_of_order);
+    return unordered;
 }
 
 dnnl::memory test_memory(const dnnl::memory::desc &desc, void *handle) {
-    if (tests_usm())
+    if (dnnl_memory_t made = nullptr; is_testing("sycl_buffers")) {
+        dnnl::error::wrap_c_api(
+            dnnl_sycl_interop_memory_create(&made, desc.get(), test_engine().get(), dnnl_sycl_interop_buffer, handle),
+            "no buffer");
+        dnnl::memory copy(made); // whose handle is its own
+        const std::lock_guard lock(registry_mutex);
+        if (registry.contains(handle)) registry[copy.get_data_handle()] = registry[handle];
+        return copy;
+    }
+    if (is_testing("opencl_usm"))
         return dnnl::ocl_interop::make_memory(desc, test_engine(), dnnl::ocl_interop::memory_kind::usm, handle);
     return {desc, test_engine(), handle};
 }
@@ -54,7 +72,7 @@ const dnnl::engine &test_engine() {
 }
 
 void with_mirrors(const Memories &memories, dnnl::stream stream, const std::function<void()> &work) {
-    if (!tests_gpu()) return work();
+    if (test_runtime() == "cpu") return work();
     const std::set<Mirror *> mirrors = mirrors_of(memories);
     for (Mirror *mirror : mirrors) mirror->upload();
     work();
@@ -64,7 +82,7 @@ void with_mirrors(const Memories &memories, dnnl::stream stream, const std::func
 
 Mirror::Mirror(std::span<uint8_t> host, bool guard_end, size_t misalignment)
     : host_(host),
-      before_(tests_opencl() && !tests_usm() ? 0 : (guard_end ? margin : 0) + misalignment), // a buffer has no offset
+      before_(tests_buffers() ? 0 : (guard_end ? margin : 0) + misalignment), // a buffer has no offset
       size_(host.size() + margin + misalignment),
       device_(test_memory({{static_cast<int64_t>(size_)}, dnnl::memory::data_type::u8, dnnl::memory::format_tag::a},
                           DNNL_MEMORY_ALLOCATE)) {
@@ -74,7 +92,7 @@ Mirror::Mirror(std::span<uint8_t> host, bool guard_end, size_t misalignment)
 
 Mirror::~Mirror() {
     const std::lock_guard lock(registry_mutex);
-    registry.erase(handle());
+    std::erase_if(registry, [&](const auto &entry) { return entry.second == this; });
 }
 
 void Mirror::upload() {

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <span>
+#include <string>
 #include <unordered_map>
 
 #include "oneapi/dnnl/dnnl.hpp"
@@ -12,9 +13,10 @@ namespace spinel::test {
 constexpr uint8_t poison = 0xff;
 
 bool tests_gpu();
-bool tests_opencl();
+/// cuda, hip, opencl, level_zero or sycl; or else cpu.
+std::string test_runtime();
 const dnnl::engine &test_engine();
-/// A new stream, and memory of the kind under test.
+/// A stream, and memory of the kind under test.
 dnnl::stream test_stream();
 dnnl::memory test_memory(const dnnl::memory::desc &desc, void *handle);
 

@@ -79,7 +79,8 @@ testing::AssertionResult with_problem(const std::string &problem,
     testing::AssertionResult result = testing::AssertionFailure();
     try {
         result = check();
-        if (setting("SPINEL_TEST_ENGINE", "") == "compiler") result = testing::AssertionSuccess(); // nothing ran
+        if (setting("SPINEL_TEST_ENGINE", "").ends_with("compiler"))
+            result = testing::AssertionSuccess(); // nothing ran
     } catch (const dnnl::error &error) {
         result << dnnl_status2str(error.status) << ": " << error.what();
     }

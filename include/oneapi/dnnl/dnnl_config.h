@@ -44,9 +44,12 @@
 #define DNNL_CPU_THREADING_RUNTIME DNNL_CPU_RUNTIME
 #endif
 
-// Likewise for GPUs. Define it as DNNL_RUNTIME_OCL to take your OpenCL branches.
+// Likewise for GPUs. Define it as DNNL_RUNTIME_OCL, _SYCL or _ZE to take your branches for that runtime.
 #ifndef DNNL_GPU_RUNTIME
 #define DNNL_GPU_RUNTIME DNNL_RUNTIME_NONE
+#endif
+#if (DNNL_CPU_RUNTIME == DNNL_RUNTIME_SYCL || DNNL_GPU_RUNTIME == DNNL_RUNTIME_SYCL) && !defined(DNNL_WITH_SYCL)
+#define DNNL_WITH_SYCL
 #endif
 #define DNNL_GPU_VENDOR DNNL_VENDOR_INTEL // oneDNN's default; means nothing without a GPU runtime
 

@@ -29,19 +29,11 @@ inline cl_device_id get_device(const engine &aengine) {
     return c_api::fetch<cl_device_id>("could not get an engine's OpenCL device", dnnl_ocl_interop_get_device, aengine);
 }
 
-template <typename Function, typename Source> std::vector<uint8_t> fetch_blob(Function function, const Source &source) {
-    const char *context = "could not get an engine's cache blob or its ID";
-    size_t size = 0;
-    c_api::call(context, function, source, &size, nullptr);
-    std::vector<uint8_t> bytes(size);
-    c_api::call(context, function, source, &size, bytes.data());
-    return bytes;
-}
 inline std::vector<uint8_t> get_engine_cache_blob_id(cl_device_id device) {
-    return fetch_blob(dnnl_ocl_interop_engine_get_cache_blob_id, device);
+    return c_api::fetch_blob(dnnl_ocl_interop_engine_get_cache_blob_id, device);
 }
 inline std::vector<uint8_t> get_engine_cache_blob(const engine &aengine) {
-    return fetch_blob(dnnl_ocl_interop_engine_get_cache_blob, aengine);
+    return c_api::fetch_blob(dnnl_ocl_interop_engine_get_cache_blob, aengine);
 }
 
 inline stream make_stream(const engine &aengine, cl_command_queue queue) {

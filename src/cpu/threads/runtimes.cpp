@@ -1,14 +1,13 @@
 // The process-wide choice among OpenMP, oneTBB and no threads.
-#include <dlfcn.h>
 #include <omp.h>
 #include <pthread.h>
 
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <filesystem>
 
 #include "core/error.hpp"
+#include "core/modules.hpp"
 #include "core/settings.hpp"
 #include "cpu/threads/tbb_adapter.hpp"
 #include "cpu/threads/threads.hpp"
@@ -55,17 +54,8 @@ void openmp_spread(int width, FunctionRef<void(int)> worker) {
     for (int i = omp_get_thread_num(); i < width; i += omp_get_num_threads()) worker(i);
 }
 
-// The adapter lies beside this library.
 const TbbAdapter &tbb() {
-    static const TbbAdapter &adapter = []() -> const TbbAdapter & {
-        Dl_info self{};
-        dladdr(&crowd, &self);
-        const auto path = std::filesystem::weakly_canonical(self.dli_fname).replace_filename("libspinel_tbb.so");
-        void *module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-        const void *symbol = module ? dlsym(module, "spinel_tbb") : nullptr;
-        if (!symbol) fail(dnnl_runtime_error, "oneTBB cannot be loaded: ", dlerror());
-        return *static_cast<const TbbAdapter *>(symbol);
-    }();
+    static const TbbAdapter &adapter = *static_cast<const TbbAdapter *>(open_module("spinel_tbb", "oneTBB"));
     return adapter;
 }
 

@@ -71,11 +71,26 @@ void move_zero_points(Contract &step, Generation &generation) {
 
 } // namespace
 
+void store_sums(Contract &step, const Operand &target) {
+    step.epilogue = {};
+    step.epilogue.store(target, load_sums(step, step.epilogue));
+    step.epilogue.nodes[0].integral = step.accumulator_type() == dnnl_s32;
+}
+
+Strategy approved(const Contract &step, const Strategy &strategy, const Generation &generation) {
+    if (strategy.instruction == Instruction::fma || !generation.approves || generation.approves(step, strategy))
+        return strategy;
+    Generation portable = generation;
+    portable.hardware.matrices = Matrices::none;
+    return choose_strategy(step, portable);
+}
+
 void prepare(Contract &step, Generation &generation) {
     step.simplify_batch();
     if (step.accumulator_type() != dnnl_s32) return;
     step.epilogue = with_sums(step, [&](Expression &expression) { return load_sums(step, expression); });
-    if (generation.hardware.has_mma() && (step.a.zero_point || step.b.zero_point)) move_zero_points(step, generation);
+    if (generation.hardware.matrices != Matrices::none && (step.a.zero_point || step.b.zero_point))
+        move_zero_points(step, generation);
 }
 
 void generate(Contract step, const Strategy &strategy, Generation &generation) {
@@ -97,9 +112,7 @@ void generate(Contract step, const Strategy &strategy, Generation &generation) {
                   return sum;
               })};
     partials.layout.axes.emplace_back(size);
-    step.epilogue = {};
-    step.epilogue.store(partials, load_sums(step, step.epilogue));
-    step.epilogue.nodes[0].integral = partials.type == dnnl_s32;
+    store_sums(step, partials);
     write(step, strategy, generation);
     generate(std::move(total), generation);
 }
@@ -112,7 +125,7 @@ void generate(Contract step, Generation &generation) {
             Map{whole(dims), with_sums(step, [](Expression &expression) { return expression.constant(0); })},
             generation);
     prepare(step, generation);
-    const Strategy strategy = choose_strategy(step, generation);
+    const Strategy strategy = approved(step, choose_strategy(step, generation), generation);
     generate(std::move(step), strategy, generation);
 }
 

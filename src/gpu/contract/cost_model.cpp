@@ -28,7 +28,17 @@ constexpr Shape wgmma_shapes[] = {
     {128, 256, 128, 8, 1, 4}, {256, 128, 128, 8, 1, 4}, {128, 192, 128, 8, 1, 4}, {128, 128, 128, 8, 1, 6},
     {128, 64, 128, 8, 1, 6}, {64, 128, 128, 4, 1, 6}, {64, 64, 128, 4, 1, 6},
     {128, 128, 128, 4, 1, 6, 2}, {128, 128, 128, 8, 1, 5, 2}, {128, 64, 128, 8, 1, 6, 2}};
+constexpr Shape column_shapes[] = {
+    {128, 128, 64, 1, 1, 2}, {128, 64, 64, 1, 1, 2}, {64, 64, 128, 1, 1, 2}, {32, 64, 128, 1, 1, 2},
+    {16, 64, 128, 1, 1, 2}};
 // clang-format on
+
+// Divides a tile among up to 256 threads of AMD's or Intel's, in squarish parts of at least 16x16.
+Shape shared_out(Shape shape, const Hardware &hardware) {
+    for (Dim warps = 1; warps * hardware.matrix_lanes() < 256 && warps * 256 < shape.rows * shape.columns; warps *= 2)
+        (shape.rows / shape.warps_m > shape.columns / shape.warps_n ? shape.warps_m : shape.warps_n) *= 2;
+    return shape;
+}
 
 // One block for each multiprocessor, or a few in turn, with up to 64 KB of weights in flight.
 void add_streaming(const Contract &step, const Hardware &hardware, std::vector<Strategy> &all) {
@@ -52,13 +62,20 @@ std::vector<Strategy> candidates(const Contract &step, const Hardware &hardware)
         return all.emplace_back(Strategy{instruction, shape.rows, shape.columns, shape.depth * 8 / bits_of(element),
                                          shape.warps_m, shape.warps_n, 1, shape.stages, 1, 1, shape.crews});
     };
+    const auto fits = [&](const Shape &shape) { // in registers, with room for the sides
+        return bytes_of(step.accumulator_type(), shape.rows * shape.columns) <= (hardware.is_intel() ? 32 : 64) << 10;
+    };
     for (const Shape &shape : fma_shapes)
-        if (bytes_of(step.accumulator_type(), shape.rows * shape.columns) <= 64 << 10)
-            add(fma, shape, step.accumulator_type());
-    if (!hardware.has_mma()) return all;
-    if (step.m <= 32 && elements_for(step, streamed_mma)) add_streaming(step, hardware, all);
-    const std::optional<Elements> elements = elements_for(step, mma);
+        if (fits(shape)) add(fma, shape, step.accumulator_type());
+    if (hardware.matrices == Matrices::none) return all;
+    if (hardware.has_mma() && step.m <= 32 && elements_for(step, streamed_mma, hardware))
+        add_streaming(step, hardware, all);
+    const std::optional<Elements> elements = elements_for(step, mma, hardware);
     if (!elements) return all;
+    if (!hardware.has_mma()) {
+        for (const Shape &shape : column_shapes) if (fits(shape)) add(mma, shared_out(shape, hardware), elements->a);
+        return all;
+    }
     // Sides that are converted wait in registers, which takes smaller tiles and gains nothing from more stages.
     const bool as_stored = step.a.values.type == elements->a && step.b.values.type == elements->b;
     for (const Shape &shape : mma_shapes)
@@ -88,7 +105,7 @@ double handling(const Contract::Side &side, DataType element, Dim rows, Dim dept
 double step_cycles(const Contract &step, const Strategy &strategy, const Generation &generation) {
     using enum Instruction;
     const Instruction instruction = strategy.instruction;
-    const Elements elements = elements_for(step, instruction).value();
+    const Elements elements = elements_for(step, instruction, generation.hardware).value();
     const auto rows = double(strategy.tile_m), columns = double(strategy.tile_n), depth = double(strategy.tile_k);
     const double rate = instruction == fma ? (elements.sums == dnnl_f32 ? 110 : 55)
                                            : (instruction == wgmma ? 32768. : 16384.) / bits_of(elements.a);
@@ -104,7 +121,7 @@ double step_cycles(const Contract &step, const Strategy &strategy, const Generat
 }
 
 // The epilogue of a tile: the time that it keeps its warps, and the time that it keeps the memory.
-std::pair<double, double> epilogue_cycles(const Contract &step, const Strategy &strategy) {
+std::pair<double, double> epilogue_cycles(const Contract &step, const Strategy &strategy, Dim threads) {
     const Operand &output = step.epilogue.outputs.back().target;
     const bool split = strategy.split_k > 1, scatters = !split && step.n > 1 && column_axis(output.layout).step() != 1;
     const auto results = double(std::min(strategy.tile_m, step.m) * strategy.tile_n);
@@ -113,8 +130,8 @@ std::pair<double, double> epilogue_cycles(const Contract &step, const Strategy &
         loaded += !split && is_large(input) ? bits_of(input.type) / 8. : 0;
     const double instructions = 6 + (split ? 1 : double(step.epilogue.nodes.size())),
                  latency = loaded ? memory_latency : 300;
-    const double per_warp = results / 32 / double(strategy.warps());
-    const bool cramped = strategy.warps() * strategy.crews == 16 && per_warp > 32; // few registers are left for loads
+    const double per_warp = results / double(threads);
+    const bool cramped = threads * strategy.crews == 512 && per_warp > 32; // few registers are left for loads
     return {std::max(per_warp * (2.2 * instructions + latency / (cramped ? 12 : 32)), results * instructions / 128),
             results
                 * (loaded
@@ -137,7 +154,8 @@ double cycles(const Contract &step, const Strategy &strategy, const Generation &
     const double loading = steps * double(bits * strategy.tile_k) / 8 / cache_rate;
     const double multiplying =
         steps * step_cycles(step, strategy, generation) + loading / 8; // loads take power from products
-    auto [finishing, moving] = epilogue_cycles(step, strategy);
+    const Dim threads = strategy.warps() * strategy.lanes(generation.hardware);
+    auto [finishing, moving] = epilogue_cycles(step, strategy, threads);
     if (instruction == streamed_mma)
         finishing += launch_cycles; // a block has its multiprocessor to itself while it starts
     const double busy =
@@ -146,7 +164,7 @@ double cycles(const Contract &step, const Strategy &strategy, const Generation &
             : turns * std::max({multiplying, loading + moving, (multiplying + finishing) / 2 + finishing / 8})
                   + finishing;
 
-    const double resident = instruction == wgmma || instruction == streamed_mma ? 1 : 16. / double(strategy.warps());
+    const double resident = instruction == wgmma || instruction == streamed_mma ? 1 : 512. / double(threads);
     const auto in_flight =
         double(instruction == streamed_mma ? strategy.stages * strategy.warps_k : strategy.stages - 1);
     const double waiting = instruction == wgmma

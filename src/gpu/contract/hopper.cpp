@@ -179,7 +179,7 @@ private:
 } // namespace
 
 std::string hopper_objection(const Contract &step, const Strategy &strategy, const Generation &generation) {
-    const Elements elements = elements_for(step, strategy.instruction).value();
+    const Elements elements = elements_for(step, strategy.instruction, generation.hardware).value();
     if (elements.a != step.a.values.type || elements.b != step.b.values.type)
         return "wgmma takes no side that needs converting";
     if (!Feed::of(step, step.a, generation) || !Feed::of(step, step.b, generation))

@@ -22,7 +22,7 @@ ProductWriter::ProductWriter(const Contract &step, const Strategy &strategy, Gen
       step(step),
       strategy(strategy),
       generation(generation),
-      elements(elements_for(step, strategy.instruction).value()),
+      elements(elements_for(step, strategy.instruction, generation.hardware).value()),
       rows_axis(int(step.batch.size())),
       columns_axis(rows_axis + 1),
       m(size(step.m)) {
@@ -86,7 +86,7 @@ Text ProductWriter::mma(const Text &sums, const Texts &words) const {
 
 Texts ProductWriter::rounded(Texts words, DataType element) {
     for (Text &word : words)
-        if (element == dnnl_f32 && strategy.instruction != Instruction::fma)
+        if (element == dnnl_f32 && strategy.instruction != Instruction::fma && hardware().has_mma())
             word = let("u32", cat("to_tf32(as_float(", word, "))"));
     return words;
 }
@@ -130,6 +130,17 @@ void ProductWriter::finish_rectangle(const Tile &tile, const Rectangle &rectangl
     });
 }
 
+void ProductWriter::finish_staged(const Tile &tile, const Rectangle &rectangle, const Text &thread, Dim threads,
+                                  FunctionRef<Text(const Text &, const Text &)> place) {
+    finish_rectangle(tile, rectangle, thread, threads, [&](const Text &row, const Text &column, Dim count) {
+        Texts values;
+        for (Dim i = 0; i < count; i += 4)
+            std::ranges::move(load_shared(place(row, plus(column, i)), elements.sums, std::min<Dim>(count, 4)),
+                              std::back_inserter(values));
+        return values;
+    });
+}
+
 void ProductWriter::finish_fragments(const Tile &tile, const Rectangle &rectangle, Dim row_step, const Text &staging) {
     const Dim width = std::min<Dim>(rectangle.columns, 64), across = rectangle.columns / width,
               chunks = rectangle.rows / 16 * across;
@@ -153,13 +164,7 @@ void ProductWriter::finish_fragments(const Tile &tile, const Rectangle &rectangl
         line("WARP_BARRIER();");
         const Rectangle part{index(rectangle.row, " + ", chunk, " / ", across, " * ", row_step),
                              index(rectangle.column, " + ", chunk, " % ", across, " * ", width), 16, width};
-        finish_rectangle(tile, part, lane, 32, [&](const Text &row, const Text &column, Dim count) {
-            Texts values;
-            for (Dim i = 0; i < count; i += 4)
-                std::ranges::move(load_shared(place(row, plus(column, i)), elements.sums, std::min<Dim>(count, 4)),
-                                  std::back_inserter(values));
-            return values;
-        });
+        finish_staged(tile, part, lane, 32, place);
         line("WARP_BARRIER();");
     });
 }

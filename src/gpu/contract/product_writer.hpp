@@ -63,6 +63,9 @@ public:
     // Threads share a rectangle of sums, which `read` takes from shared memory.
     void finish_rectangle(const Tile &tile, const Rectangle &rectangle, const Text &thread, Dim threads,
                           FunctionRef<Texts(const Text &row, const Text &column, Dim count)> read);
+    // The same, for sums that lie at the offsets `place`, in runs of four.
+    void finish_staged(const Tile &tile, const Rectangle &rectangle, const Text &thread, Dim threads,
+                       FunctionRef<Text(const Text &row, const Text &column)> place);
     // A warp's array sums[rows / 16][columns / 8][4], as matrix instructions leave it. Its groups of 16 rows lie
     // `row_step` apart.
     void finish_fragments(const Tile &tile, const Rectangle &rectangle, Dim row_step, const Text &staging);

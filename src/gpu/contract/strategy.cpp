@@ -24,7 +24,7 @@ bool converts(const Contract &step, const Contract::Side &side, DataType element
 
 } // namespace
 
-std::optional<Elements> elements_for(const Contract &step, Instruction instruction) {
+std::optional<Elements> elements_for(const Contract &step, Instruction instruction, const Hardware &hardware) {
     const DataType sums = step.accumulator_type();
     if (instruction == Instruction::fma) return Elements{sums, sums, sums};
     const bool scales_sums = instruction == Instruction::streamed_mma;
@@ -32,13 +32,21 @@ std::optional<Elements> elements_for(const Contract &step, Instruction instructi
         return is_integer(side.values.type) && bits_of(side.values.type) <= 8 && !side.zero_point;
     };
     const auto byte_type = [](const Contract::Side &side) { return side.values.type == dnnl_u8 ? dnnl_u8 : dnnl_s8; };
-    if (is_bytes(step.a) && is_bytes(step.b) && (sums == dnnl_s32 || scales_sums))
+    const bool mfma = one_of(hardware.matrices, Matrices::mfma2, Matrices::mfma3); // its f32 is whole, its bytes signed
+    if (is_bytes(step.a) && is_bytes(step.b) && (sums == dnnl_s32 || scales_sums)
+        && !(mfma && step.b.values.type == dnnl_u8))
         return Elements{byte_type(step.a), byte_type(step.b), dnnl_s32};
+    if (sums != dnnl_f32) return {};
     for (const DataType element : {dnnl_bf16, dnnl_f16, dnnl_f32})
-        if (sums == dnnl_f32 && converts(step, step.a, element, scales_sums)
-            && converts(step, step.b, element, scales_sums))
+        if (element == dnnl_f32 && !hardware.has_mma()
+                ? mfma
+                : converts(step, step.a, element, scales_sums) && converts(step, step.b, element, scales_sums))
             return Elements{element, element, dnnl_f32};
     return {};
+}
+
+const char *matrix_name(const Hardware &hardware) {
+    return std::array{"fma", "mma", "mfma", "mfma", "wmma", "wmma", "dpas", "dpas"}[int(hardware.matrices)];
 }
 
 Dim steps_of(const Contract &step, const Strategy &strategy) {
@@ -59,14 +67,16 @@ std::string objection(const Contract &step, const Strategy &strategy, const Gene
                                             {"cluster", strategy.cluster, 8},
                                             {"crews", strategy.crews, 4}})
         if (value < 1 || value > most) return cat(name, " is ", value, "; expected 1 to ", most);
-    if (32 * strategy.warps() > hardware.most_threads())
-        return cat("a block may have ", hardware.most_threads() / 32, " warps, not ", strategy.warps());
-    if (instruction == Instruction::wgmma ? !hardware.has_wgmma()
-                                          : instruction != Instruction::fma && !hardware.has_mma())
-        return cat(hardware.architecture, " lacks ", instruction == Instruction::wgmma ? "wgmma" : "mma.sync");
+    if (instruction == Instruction::wgmma && !hardware.has_wgmma()) return cat(hardware.architecture, " lacks wgmma");
+    if (instruction == Instruction::streamed_mma && !hardware.has_mma())
+        return cat(hardware.architecture, " lacks mma.sync");
+    if (instruction == Instruction::mma && hardware.matrices == Matrices::none)
+        return cat(hardware.architecture, " lacks a matrix instruction");
+    if (const Dim most = hardware.most_threads / strategy.lanes(hardware); strategy.warps() > most)
+        return cat("a block may have ", most, " warps, not ", strategy.warps());
     if (instruction != Instruction::wgmma && strategy.cluster * strategy.crews > 1)
         return "only wgmma takes clusters and crews";
-    if (!elements_for(step, instruction))
+    if (!elements_for(step, instruction, hardware))
         return "the matrix instruction would round these types, scales or zero points";
     if (const Dim steps = steps_of(step, strategy); ceil_div(steps, strategy.split_k) * (strategy.split_k - 1) >= steps)
         return cat("K has ", steps, " tiles, which would leave one of ", strategy.split_k, " parts empty");

@@ -9,7 +9,7 @@ namespace spinel::gpu {
 
 enum class Instruction : uint8_t {
     fma,          // portable, from tiles in shared memory
-    mma,          // mma.sync, from tiles in shared memory
+    mma,          // the device's matrix instruction, from tiles in shared memory
     streamed_mma, // mma.sync for few rows, with weights that each warp streams and decodes
     wgmma,        // from tiles that the copy engine brings
 };
@@ -17,7 +17,7 @@ enum class Instruction : uint8_t {
 struct Strategy {
     Instruction instruction;
     Dim tile_m, tile_n, tile_k;
-    Dim warps_m, warps_n, warps_k; // of 32 threads, in a block
+    Dim warps_m, warps_n, warps_k; // in a block
     Dim stages;                    // tiles along K that are in flight
     Dim split_k = 1;               // blocks that share K; a second kernel adds their sums
     Dim cluster = 1;               // blocks along M that share a tile of B
@@ -25,14 +25,16 @@ struct Strategy {
     bool transposed = false; // whether the sides change places first
 
     Dim warps() const { return warps_m * warps_n * warps_k; }
+    // The threads of a warp.
+    Dim lanes(const Hardware &hardware) const { return instruction == Instruction::mma ? hardware.matrix_lanes() : 32; }
 };
 
-// The types that the sides take on for an instruction. For a matrix instruction, f32 stands for tf32.
+// The types that the sides take on for an instruction. For NVIDIA's matrix instructions, f32 stands for tf32.
 struct Elements {
     DataType a, b, sums;
 };
 // Nothing where the instruction would lose digits that the step must keep.
-std::optional<Elements> elements_for(const Contract &step, Instruction instruction);
+std::optional<Elements> elements_for(const Contract &step, Instruction instruction, const Hardware &hardware);
 
 // The tiles along K.
 Dim steps_of(const Contract &step, const Strategy &strategy);
@@ -40,9 +42,16 @@ Dim steps_of(const Contract &step, const Strategy &strategy);
 std::string objection(const Contract &step, const Strategy &strategy, const Generation &generation);
 // The one that a cost model finds quickest.
 Strategy choose_strategy(const Contract &step, const Generation &generation);
+// The strategy, or a portable one if the generation does not approve of it.
+Strategy approved(const Contract &step, const Strategy &strategy, const Generation &generation);
+// Replaces the epilogue.
+void store_sums(Contract &step, const Operand &target);
 // Brings a step into the form that strategies take, which may add kernels.
 void prepare(Contract &step, Generation &generation);
 void generate(Contract step, const Strategy &strategy, Generation &generation);
+
+// What the vendor calls the device's matrix instruction.
+const char *matrix_name(const Hardware &hardware);
 
 // Each kind of kernel has its own limits and its own writer.
 std::string tiled_objection(const Contract &step, const Strategy &strategy, const Generation &generation);

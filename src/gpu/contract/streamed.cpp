@@ -372,7 +372,7 @@ private:
 } // namespace
 
 std::string streamed_objection(const Contract &step, const Strategy &strategy, const Generation &generation) {
-    const Dim least = 2 * per_vector(elements_for(step, strategy.instruction)->a),
+    const Dim least = 2 * per_vector(elements_for(step, strategy.instruction, generation.hardware)->a),
               vector = per_vector(step.b.values.type);
     if (strategy.tile_m % 8 || strategy.tile_m > 32) return "tile_m must be 8, 16, 24 or 32";
     if (strategy.tile_n % 16) return "tile_n must be a multiple of 16";

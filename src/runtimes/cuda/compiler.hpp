@@ -1,15 +1,11 @@
-// NVRTC, which needs neither a driver nor a device.
+// NVRTC. Its binaries are cubins, and its assembly is PTX.
 #pragma once
 
-#include <string>
-
-#include "core/util.hpp"
+#include "gpu/hardware.hpp"
 
 namespace spinel::cuda {
 
-enum class Output : uint8_t { cubin, ptx };
-
 std::string compiler_version();
-Bytes compile(const std::string &source, const std::string &architecture, Output output);
+Bytes compile(const std::string &source, const std::string &architecture, gpu::Output output);
 
 } // namespace spinel::cuda

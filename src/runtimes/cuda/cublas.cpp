@@ -1,6 +1,6 @@
-// Matrix products through cuBLASLt. Its matrices are column-major, so it computes the transpose: B first.
+// Matrix products through cuBLASLt.
 #include "gpu/contract/product_writer.hpp"
-#include "runtimes/cuda/vendors.hpp"
+#include "runtimes/cuda/device.hpp"
 
 namespace spinel::cuda {
 namespace {
@@ -18,7 +18,7 @@ struct Heuristic {
 };
 
 struct Functions {
-    gpu::SharedLibrary library{"cuBLASLt", {"libcublasLt.so.13", "libcublasLt.so.12"}, vendor_failed};
+    gpu::SharedLibrary library{"cuBLASLt", {"libcublasLt.so.13", "libcublasLt.so.12"}};
     Import<Handle *> create{library, "cublasLtCreate"}, create_preference{library, "cublasLtMatmulPreferenceCreate"};
     Import<Handle *, int, int> create_product{library, "cublasLtMatmulDescCreate"};
     Import<Handle *, int, uint64_t, uint64_t, int64_t> create_layout{library, "cublasLtMatrixLayoutCreate"};
@@ -43,7 +43,8 @@ public:
     Call(Vendor<Functions> &api, const Device &device, const PlainProduct &plain)
         : api_(api),
           handle_(api.handle_for(device)),
-          operands_{plain.step.b.values, plain.step.a.values, plain.result, plain.bias},
+          operands_(plain.matrices()),
+          bias_(plain.bias),
           wide_(plain.result.type == dnnl_f64),
           product_(created(api.create_product, api.destroy_product,
                            wide_                                                         ? in_f64
@@ -78,24 +79,20 @@ public:
         name = "cublaslt", workspace_bytes = Dim(heuristic_.workspace_bytes);
     }
 
-    void run(void *const *buffers, void *workspace, void *stream) const override {
-        static constexpr float narrow[]{1, 0};
-        static constexpr double wide[]{1, 0};
-        const auto factor = [&](int i) -> const void * {
-            return wide_ ? static_cast<const void *>(wide + i) : narrow + i;
-        };
-        const auto at = [&](int i) { return address_of(operands_[i], buffers); };
+    void run(const gpu::Work &work, spinel::Stream &stream) const override {
+        const auto at = [&](int i) { return work.address_of(operands_[i]); };
         const std::lock_guard lock(api_.mutex);
-        if (operands_[3]) set(api_.set_product, product_, bias_address, at(3));
-        api_.multiply(handle_, product_.get(), factor(0), at(0), layouts_[0].get(), at(1), layouts_[1].get(), factor(1),
-                      at(2), layouts_[2].get(), at(2), layouts_[2].get(), heuristic_.algorithm, workspace,
-                      workspace_bytes, stream);
+        if (bias_) set(api_.set_product, product_, bias_address, work.address_of(bias_));
+        api_.multiply(handle_, product_.get(), factor(1, wide_), at(0), layouts_[0].get(), at(1), layouts_[1].get(),
+                      factor(0, wide_), at(2), layouts_[2].get(), at(2), layouts_[2].get(), heuristic_.algorithm,
+                      work.workspace(), workspace_bytes, static_cast<Stream &>(stream).handle);
     }
 
 private:
     Vendor<Functions> &api_;
     Handle handle_;
-    std::array<Operand, 4> operands_;
+    std::array<Operand, 3> operands_;
+    Operand bias_;
     bool wide_;
     Owned product_;
     std::vector<Owned> layouts_;
@@ -105,15 +102,7 @@ private:
 } // namespace
 
 std::unique_ptr<gpu::VendorCall> cublas_call(const Device &device, const PlainProduct &product) {
-    const Contract &step = product.step;
-    const auto is_matrix = [](const Operand &operand) {
-        return std::ranges::all_of(operand.layout.axes, &Axis::affine)
-               && (gpu::row_axis(operand.layout).is(1) || gpu::column_axis(operand.layout).is(1));
-    };
-    const bool takes = step.batch.size() <= 1 && !gpu::reads_padding(step.a) && is_matrix(step.a.values)
-                       && is_matrix(step.b.values) && is_matrix(product.result)
-                       && one_of(product.result.type, step.a.values.type, step.accumulator_type())
-                       && bytes_of(product.bias.type, product.bias.layout.offset) % 16 == 0;
+    const bool takes = product.is_matmul() && bytes_of(product.bias.type, product.bias.layout.offset) % 16 == 0;
     Vendor<Functions> *api = takes ? Vendor<Functions>::get() : nullptr;
     return api ? std::make_unique<Call>(*api, device, product) : nullptr;
 }

@@ -1,57 +1,46 @@
 // NVIDIA GPUs, each through its primary context: the one that CUDA's runtime API uses.
 #pragma once
 
-#include <set>
-
-#include "gpu/program.hpp"
 #include "runtimes/cuda/driver.hpp"
+#include "runtimes/cuda_and_hip/vendors.hpp"
 
 namespace spinel::cuda {
 
-size_t device_count();
-// Empty, or a semicolon and the cause.
-std::string why_no_devices();
-EnginePtr create_engine(int ordinal);
+using cuda_and_hip::created, cuda_and_hip::factor, cuda_and_hip::Owned, cuda_and_hip::PlainConvolution,
+    cuda_and_hip::PlainProduct, cuda_and_hip::Stream, cuda_and_hip::Vendor;
 
-// It lasts as long as the process.
-class Device final : public gpu::Device {
+class Device final : public cuda_and_hip::Device {
 public:
+    static constexpr const char *runtime = "CUDA";
+    static const Driver &driver() { return cuda::driver(); }
+
     explicit Device(int ordinal);
 
     std::string compiler() const override;
     Bytes compile(const std::string &source) const override;
-    std::unique_ptr<gpu::Module> load(const Bytes &binary) const override;
-    StoragePtr allocate(size_t bytes) const override;
-    std::unique_ptr<gpu::VendorCall> delegate(const Contract &step, const gpu::Generation &generation) const override;
-
-    // A graph may need these after their primitive is gone.
-    void keep_for_graphs(const gpu::Launches &launches, const StoragePtr *constants);
-
-    const int ordinal;
-    Handle context = nullptr, pool = nullptr;
+    int enter() const override { return driver().push_context.attempt(context_); }
+    void leave(int previous) const override;
+    bool owns(Handle stream) const override;
+    void copy(void *to, const void *from, size_t bytes, Handle stream) const override {
+        driver().copy(to, from, bytes, stream);
+    }
+    void allow_shared(Handle function, Dim bytes) const override {
+        driver().set_function_attribute(function, dynamic_shared_bytes, int(bytes));
+    }
+    void launch(const gpu::Launch &launch, void **values, const gpu::Work &work, Handle stream) const override;
+    std::unique_ptr<gpu::VendorCall> vendor_call(const PlainProduct &product,
+                                                 const gpu::Generation &generation) const override;
 
 private:
-    std::mutex mutex_;
-    std::set<std::shared_ptr<const void>> captured_;
+    Handle context_ = nullptr;
 };
+using Devices = cuda_and_hip::Devices<Device>;
 
-// Refuses an engine of another runtime.
-Device &device_of(const Engine &engine);
+// `first` is the address of the map's first element.
+EncodedTensorMap encode(const gpu::TensorMap &map, void *first);
 
-// Makes a device's context current. Calls that do not touch a capturing stream then leave its capture alone.
-class Current {
-public:
-    explicit Current(const Device &device) {
-        driver().push_context.attempt(device.context), driver().exchange_capture_mode.attempt(&mode_);
-    }
-    Current(const Current &) = delete;
-    ~Current() {
-        Handle popped = nullptr;
-        driver().exchange_capture_mode.attempt(&mode_), driver().pop_context.attempt(&popped);
-    }
-
-private:
-    int mode_ = relaxed_capture;
-};
+// Both give null, or throw, for a product that their library does not take.
+std::unique_ptr<gpu::VendorCall> cublas_call(const Device &device, const PlainProduct &product);
+std::unique_ptr<gpu::VendorCall> cudnn_call(const Device &device, const PlainProduct &product);
 
 } // namespace spinel::cuda

@@ -13,9 +13,10 @@ void complain(const char *function, int result) {
 
 } // namespace
 
-Driver::Driver() : library("the CUDA driver", {"libcuda.so.1"}, complain) {}
+Driver::Driver() : cuda_and_hip::Driver({"the CUDA driver", {"libcuda.so.1"}, complain}, false) {}
 
 const Driver &driver() {
+    gpu::watch_for_exit();
     static const Driver loaded;
     return loaded;
 }

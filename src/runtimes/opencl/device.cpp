@@ -1,5 +1,6 @@
 #include "runtimes/opencl/device.hpp"
 
+#include "gpu/code.hpp"
 #include "runtimes/opencl/stream.hpp"
 
 namespace spinel::opencl {
@@ -9,8 +10,10 @@ class Module final : public gpu::Module {
 public:
     explicit Module(Owned<cl_program> program) : program_(std::move(program)) {}
 
-    void *function(const std::string &name, Dim /*shared_bytes*/) const override {
-        return kernels_.emplace_back(driver().create_kernel(program_.get(), name.c_str()), driver().release_kernel)
+    gpu::Handle handle() const override { return program_.get(); }
+    gpu::Handle function(const gpu::Kernel &kernel) const override {
+        return kernels_
+            .emplace_back(driver().create_kernel(program_.get(), kernel.name.c_str()), driver().release_kernel)
             .get();
     }
 
@@ -36,16 +39,26 @@ struct OpenclEngine final : gpu::DeviceEngine {
     std::shared_ptr<Device> own;
 };
 
+// NVIDIA's and Intel's GPUs have instructions of their own.
+std::string architecture_of(cl_device_id id) {
+    const auto &info = driver().device_info;
+    const std::string extensions = text_of(info, id, CL_DEVICE_EXTENSIONS);
+    const auto has = [&](const char *name) { return extensions.find(name) != std::string::npos; };
+    const auto number = [&](cl_device_info key) { return value_of<cl_uint>(info, id, key); };
+    constexpr cl_device_info ip_version = 0x4250;
+    if (!(value_of<cl_device_type>(info, id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU)) return "opencl";
+    if (has("cl_intel_device_attribute_query")) return gpu::intel_architecture(number(ip_version));
+    if (!has("cl_nv_compiler_options")) return "opencl";
+    const cl_uint capability =
+        10 * number(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) + number(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+    return capability >= 75 ? gpu::cat("opencl_sm_", capability) : "opencl";
+}
+
 gpu::Hardware hardware_of(cl_device_id id) {
     const auto &info = driver().device_info;
-    gpu::Hardware hardware = gpu::named_hardware("opencl");
-    const auto threads = Dim(value_of<size_t>(info, id, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
-               bytes = Dim(value_of<cl_ulong>(info, id, CL_DEVICE_LOCAL_MEM_SIZE));
-    require_support(threads >= hardware.most_threads() && bytes >= hardware.shared_bytes, "the OpenCL device allows ",
-                    threads, " work-items and ", bytes, " bytes of local memory in a group; the kernels need ",
-                    hardware.most_threads(), " and ", hardware.shared_bytes);
-    hardware.multiprocessors = std::max<Dim>(value_of<cl_uint>(info, id, CL_DEVICE_MAX_COMPUTE_UNITS), 2);
-    return hardware;
+    return gpu::opencl_hardware(architecture_of(id), value_of<cl_uint>(info, id, CL_DEVICE_MAX_COMPUTE_UNITS),
+                                Dim(value_of<size_t>(info, id, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
+                                Dim(value_of<cl_ulong>(info, id, CL_DEVICE_LOCAL_MEM_SIZE)));
 }
 
 } // namespace
@@ -65,18 +78,11 @@ std::vector<cl_device_id> list_devices(cl_device_type type) {
 }
 
 EnginePtr create_engine(cl_device_id id, cl_context context) {
-    static std::mutex mutex;
-    static std::map<std::pair<cl_device_id, cl_context>, std::weak_ptr<Device>> devices;
-    const std::lock_guard lock(mutex);
-    std::erase_if(devices, [](const auto &entry) { return entry.second.expired(); });
-    std::shared_ptr<Device> device = devices[{id, context}].lock();
-    if (!device) {
+    return std::make_shared<OpenclEngine>(gpu::shared_device<Device>(std::pair{id, context}, [&] {
         const Owned<cl_context> own(context ? nullptr : driver().create_context(nullptr, 1, &id, nullptr, nullptr),
                                     driver().release_context);
-        device = std::make_shared<Device>(id, context ? context : own.get());
-        devices[{id, context}] = devices[{id, device->context.get()}] = device;
-    }
-    return std::make_shared<OpenclEngine>(std::move(device));
+        return std::make_shared<Device>(id, context ? context : own.get());
+    }));
 }
 
 Device &device_of(const Engine &engine) {
@@ -90,11 +96,10 @@ Device::Device(cl_device_id id, cl_context context)
       id(id),
       context(retained(context, driver().retain_context, driver().release_context)),
       mapping_queue(create_queue(0)),
-      unified(id),
-      options_("-w") {
+      unified(id) {
     const auto &info = driver().device_info;
-    if (value_of<cl_device_fp_config>(info, id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)
-        options_ += " -cl-fp32-correctly-rounded-divide-sqrt";
+    options_ = gpu::opencl_options(hardware, value_of<cl_device_fp_config>(info, id, CL_DEVICE_SINGLE_FP_CONFIG)
+                                                 & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
     for (const cl_device_info key : {CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION})
         compiler_ += text_of(info, id, key) + ", ";
     compiler_ += options_;

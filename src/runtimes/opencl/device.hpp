@@ -21,6 +21,7 @@ public:
     std::unique_ptr<gpu::Module> load(const Bytes &binary) const override;
     StoragePtr allocate(size_t bytes) const override;
 
+    std::pair<cl_device_id, cl_context> key() const { return {id, context.get()}; }
     Owned<cl_command_queue> create_queue(cl_command_queue_properties properties) const;
 
     cl_device_id id;

@@ -1,24 +1,6 @@
 #include "runtimes/opencl/driver.hpp"
 
-#include <unistd.h>
-
-#include <atomic>
-
 namespace spinel::opencl {
-namespace {
-
-std::atomic ending = false;
-
-// The main thread's own objects are destroyed before any static one.
-struct ExitWatch {
-    ~ExitWatch() {
-        if (gettid() == getpid()) ending = true;
-    }
-};
-
-} // namespace
-
-bool process_ends() { return ending; }
 
 void complain(const char *function, int status) {
     const auto refuse_if = [&](int which, const char *cause) {
@@ -35,7 +17,7 @@ void complain(const char *function, int status) {
 }
 
 const Driver &driver() {
-    thread_local const ExitWatch watch;
+    gpu::watch_for_exit();
     static const Driver loaded;
     return loaded;
 }

@@ -36,6 +36,7 @@ struct Driver {
     IMPORT(platforms, clGetPlatformIDs);
     IMPORT(devices, clGetDeviceIDs);
     IMPORT(device_info, clGetDeviceInfo);
+    IMPORT(release_device, clReleaseDevice);
     decltype(&clGetExtensionFunctionAddressForPlatform) extension =
         reinterpret_cast<decltype(extension)>(library.symbol("clGetExtensionFunctionAddressForPlatform"));
 
@@ -90,16 +91,9 @@ struct Unified {
     Function<clSetKernelArgMemPointerINTEL_fn> set_argument{};
 };
 
-// Whether a program's static objects are being destroyed. The runtime's may be gone, so nothing is given back to it.
-bool process_ends();
-
 // One reference to an object of the runtime's.
-template <class Handle> struct Release {
-    Release(const Function<cl_int (*)(Handle)> &function) : release(function.attempt) {}
-    void operator()(Handle handle) const {
-        if (!process_ends()) release(handle);
-    }
-    cl_int (*release)(Handle);
+template <class Handle> struct Release : gpu::Release<Handle> {
+    Release(const Function<cl_int (*)(Handle)> &function) : gpu::Release<Handle>{function.attempt} {}
 };
 template <class Handle> using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Release<Handle>>;
 template <class Handle>

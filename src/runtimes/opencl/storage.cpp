@@ -42,20 +42,14 @@ StoragePtr DeviceStorage::wrap(const Device &device, void *handle, bool unified)
 
 DeviceStorage::DeviceStorage(const Device &device, void *handle, bool unified, bool owned)
     : StagedStorage(handle), unified(unified), device_(device.shared_from_this()), owned_(owned) {
-    address = 0;
+    address = 0, outlasts_work = true;
 }
 
 // The runtime keeps a buffer for the work in flight. Freeing a pointer waits for that work.
 DeviceStorage::~DeviceStorage() {
-    if (owned_ && !process_ends())
+    if (owned_ && !gpu::process_ends())
         unified ? device_->unified.free.attempt(device_->context.get(), handle())
                 : driver().release_buffer.attempt(buffer());
-}
-
-void DeviceStorage::pass_to(cl_kernel kernel, cl_uint parameter) const {
-    void *value = handle();
-    unified ? device_->unified.set_argument(kernel, parameter, value)
-            : driver().set_argument(kernel, parameter, sizeof value, &value);
 }
 
 void DeviceStorage::exchange(void *host, size_t bytes, bool inward) const {

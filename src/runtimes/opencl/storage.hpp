@@ -16,8 +16,6 @@ public:
     DeviceStorage(const DeviceStorage &) = delete;
     ~DeviceStorage() override;
 
-    void pass_to(cl_kernel kernel, cl_uint parameter) const;
-
     const bool unified;
 
 private:

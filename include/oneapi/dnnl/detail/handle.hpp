@@ -108,6 +108,16 @@ T fetch_or(T fallback, Function function, const Args &...args) {
     return c_api::attempt(function, args..., &result) == dnnl_success ? result : fallback;
 }
 
+/// Calls a `function` that ends with a size and a place for that many bytes: once for each.
+template <typename Function, typename... Args> std::vector<uint8_t> fetch_blob(Function function, const Args &...args) {
+    const char *context = "could not get a cache blob or its ID";
+    size_t size = 0;
+    c_api::call(context, function, args..., &size, nullptr);
+    std::vector<uint8_t> bytes(size);
+    c_api::call(context, function, args..., &size, bytes.data());
+    return bytes;
+}
+
 /// Calls a `function` whose first parameter receives a new object. With `allow_empty`, a failure gives null.
 template <typename T, typename... C, typename... Args>
 T make(const char *context, bool allow_empty, dnnl_status_t (*function)(T *, C...), const Args &...args) {

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "oneapi/dnnl/dnnl_sycl_types.h"

@@ -1,0 +1,97 @@
+// Interoperation with SYCL.
+
+#include <oneapi/dnnl/dnnl_sycl.h>
+
+#include "api/arguments.hpp"
+#include "core/primitive.hpp"
+#include "runtimes/sycl/stream.hpp"
+
+using namespace spinel;
+using namespace spinel::api;
+
+namespace {
+
+sycl::Stream &sycl_stream_of(dnnl_stream_t stream) { return stream_on<sycl::Stream>("a SYCL engine", stream); }
+
+const sycl::Site &site_of_memory(const_dnnl_memory_t memory) {
+    require(deref(memory, "memory").engine != nullptr, "the memory is a host scalar, which has no engine");
+    return sycl::site_of(*memory->engine);
+}
+
+} // namespace
+
+dnnl_status_t dnnl_sycl_interop_engine_create(dnnl_engine_t *engine, const void *device, const void *context) {
+    return guard(__func__, [&] {
+        not_null(engine, "engine"), not_null(device, "device"), not_null(context, "context");
+        const sycl::Place place = sycl::adapter().place(device, context);
+        hand_over_engine(engine, sycl::create_engine(place, place.is_cpu ? dnnl_cpu : dnnl_gpu));
+    });
+}
+
+dnnl_status_t dnnl_sycl_interop_engine_get_context(dnnl_engine_t engine, void **context) {
+    return guard(__func__,
+                 [&] { deref(context, "context") = sycl::site_of(deref(engine, "engine")).place.context.get(); });
+}
+
+dnnl_status_t dnnl_sycl_interop_engine_get_device(dnnl_engine_t engine, void **device) {
+    return guard(__func__,
+                 [&] { deref(device, "device") = sycl::site_of(deref(engine, "engine")).place.device.get(); });
+}
+
+dnnl_status_t dnnl_sycl_interop_stream_create(dnnl_stream_t *stream, dnnl_engine_t engine, void *queue) {
+    return guard(__func__, [&] {
+        not_null(stream, "stream"), not_null(queue, "queue");
+        const sycl::Place &place = sycl::site_of(deref(engine, "engine")).place;
+        *stream = new sycl::Stream(engine->shared_from_this(), sycl::adapter().share_queue(place, queue));
+    });
+}
+
+dnnl_status_t dnnl_sycl_interop_stream_get_queue(dnnl_stream_t stream, void **queue) {
+    return guard(__func__, [&] { deref(queue, "queue") = sycl_stream_of(stream).queue.object.get(); });
+}
+
+dnnl_status_t dnnl_sycl_interop_memory_create(dnnl_memory_t *memory, const_dnnl_memory_desc_t memory_desc,
+                                              dnnl_engine_t engine, dnnl_sycl_interop_memory_kind_t memory_kind,
+                                              void *handle) {
+    return dnnl_sycl_interop_memory_create_v2(memory, memory_desc, engine, memory_kind, 1, &handle);
+}
+
+dnnl_status_t dnnl_sycl_interop_memory_create_v2(dnnl_memory_t *memory, const_dnnl_memory_desc_t memory_desc,
+                                                 dnnl_engine_t engine, dnnl_sycl_interop_memory_kind_t memory_kind,
+                                                 int nhandles, void **handles) {
+    return guard(__func__, [&] {
+        const sycl::Site &site = sycl::site_of(deref(engine, "engine"));
+        const bool as_buffer =
+            enumerator(memory_kind, "the memory kind", dnnl_sycl_interop_buffer) == dnnl_sycl_interop_buffer;
+        hand_over(memory, "memory",
+                  buffer_memory(
+                      or_absent(memory_desc), *engine, first_handle(nhandles, handles),
+                      [&](void *handle) { return site.wrap(handle, as_buffer); },
+                      [&](size_t bytes) { return site.allocate(bytes, as_buffer); }));
+    });
+}
+
+dnnl_status_t dnnl_sycl_interop_memory_get_memory_kind(const_dnnl_memory_t memory,
+                                                       dnnl_sycl_interop_memory_kind_t *memory_kind) {
+    return guard(__func__, [&] {
+        site_of_memory(memory);
+        const bool is_buffer = sycl::value_of(memory->storage.get()).kind == sycl::Value::Kind::buffer;
+        deref(memory_kind, "memory_kind") = is_buffer ? dnnl_sycl_interop_buffer : dnnl_sycl_interop_usm;
+    });
+}
+
+dnnl_status_t dnnl_sycl_interop_memory_set_buffer(dnnl_memory_t memory, void *buffer) {
+    return guard(__func__, [&] { memory->storage = site_of_memory(memory).wrap(not_null(buffer, "buffer"), true); });
+}
+
+dnnl_status_t dnnl_sycl_interop_primitive_execute(const_dnnl_primitive_t primitive, dnnl_stream_t stream, int nargs,
+                                                  const dnnl_exec_arg_t *args, const void *deps, void *return_event) {
+    return guard(__func__, [&] {
+        sycl::Stream &own = sycl_stream_of(stream);
+        std::vector<EventPtr> dependencies;
+        for (const sycl::Object &event : deps ? sycl::adapter().share_events(deps) : sycl::Objects())
+            dependencies.push_back(std::make_shared<sycl::Event>(event));
+        const EventPtr end = deref(primitive, "primitive").execute(own, listed(nargs, args, "args"), dependencies);
+        if (return_event) sycl::adapter().assign_event(return_event, static_cast<sycl::Event &>(*end).object);
+    });
+}
