@@ -16,7 +16,7 @@ from functools import partial
 import torch
 
 import cases
-from binding import Handle, Spinel
+from binding import Handle, Operand, Spinel
 from gpu import Call, Case
 
 ROW_MAJOR, AS_STORED, TRANSPOSED = 101, 111, 112
@@ -44,11 +44,12 @@ class OpenclSpinel(Spinel):
         self.call("dnnl_memory_unmap_data", memory, mapped)
         tensor.untyped_storage().copy_(host)
 
-    def memory_of(self, operand: torch.Tensor) -> Handle:
-        if operand.data_ptr() not in self.copies:
-            self.copies[operand.data_ptr()] = self.make("dnnl_memory_create", operand, self.engine, Handle(-1))
-            self.exchange(operand, inward=True)
-        return self.copies[operand.data_ptr()]
+    def memory_of(self, operand: Operand) -> Handle:
+        address = operand.data.data_ptr()
+        if address not in self.copies:
+            self.copies[address] = self.make("dnnl_memory_create", operand, self.engine, Handle(-1))
+            self.exchange(operand.data, inward=True)
+        return self.copies[address]
 
     def fetch(self, output: torch.Tensor) -> None:
         self.call("dnnl_stream_wait", self.stream)

@@ -1,6 +1,7 @@
 // Reduce: a team of threads shares the reduced points of each kept one, and holds them in registers if they fit.
 #include <ranges>
 
+#include "gpu/chunks.hpp"
 #include "gpu/evaluation.hpp"
 #include "gpu/space.hpp"
 
@@ -66,28 +67,17 @@ Teams::Teams(const Reduce &step, const Space &space, const Hardware &hardware) :
         rounds = std::clamp<Dim>(groups() / (8 * hardware.multiprocessors), 1, 3);
 }
 
-// The folds that the outputs need. Those of a pass depend only on earlier passes.
-std::vector<std::vector<int>> passes_of(const Expression &expression) {
-    const std::vector<int> depths = expression.fold_depths();
-    const std::vector<bool> live = expression.live_nodes();
-    std::vector<std::vector<int>> passes;
-    for (int node = 0; node < std::ssize(depths); ++node) {
-        if (!live[node] || !is_fold(expression.nodes[node].op)) continue;
-        passes.resize(std::max<size_t>(passes.size(), depths[node]));
-        passes[depths[node] - 1].push_back(node);
-    }
-    return passes;
-}
-
 class ReduceWriter : Writer {
 public:
-    // With chunks, the outputs have a last axis for those.
-    ReduceWriter(Generation &generation, const Reduce &step, const Space &space, const Teams &teams)
+    // With chunks, the operands have a last axis for those. `earlier` gives some of the folds.
+    ReduceWriter(Generation &generation, const Reduce &step, const Space &space, const Teams &teams,
+                 Joining earlier = {})
         : Writer(generation, "reduce", teams.threads()),
           step_(step),
           expression_(step.expression),
           space_(space),
           teams_(teams),
+          earlier_(std::move(earlier)),
           arithmetic_(arithmetic_of(expression_)),
           width_(step.reduced_axes & 1 ? 1 : teams.vector.count) {}
 
@@ -97,7 +87,11 @@ public:
         cover(expression_, ends);
         cover({0, {1}}, std::array{teams_.reduced_items});
         locate();
-        const std::vector<std::vector<int>> passes = passes_of(expression_);
+        for (const Operand &input : earlier_.expression.inputs) cover(input.layout, ends);
+        std::vector<std::vector<int>> passes = passes_of(expression_);
+        for (std::vector<int> &folds : passes)
+            std::erase_if(folds, [&](int node) { return std::ranges::count(earlier_.folds, node); });
+        std::erase(passes, std::vector<int>());
         if (teams_.cluster > 1) {
             barrier_ = reserve_shared(8 * std::ssize(passes));
             when("THREAD == 0", [&] {
@@ -114,6 +108,7 @@ public:
         }
         for (Dim round = 0; round < teams_.rounds; ++round) {
             begin_round(round);
+            if (!earlier_.folds.empty()) rejoin();
             for (const std::vector<int> &folds : passes) fold(folds);
             store_outputs();
         }
@@ -198,28 +193,67 @@ private:
         Text value;
     };
 
-    void fold(const std::vector<int> &folds) {
-        std::vector<Partial> partials; // `width_` for each fold
-        std::vector<int> arguments;
-        for (const int node : folds) {
-            const Op op = expression_.nodes[node].op;
-            arguments.push_back(expression_.nodes[node].arguments[0]);
-            for (Dim i = 0; i < width_; ++i)
+    // `width_` for each fold.
+    std::vector<Partial> begin_folds(const Expression &expression, const std::vector<int> &folds) {
+        std::vector<Partial> partials;
+        for (const int node : folds)
+            for (Dim i = 0; i < width_; ++i) {
+                const Op op = expression.nodes[node].op;
                 partials.push_back({op, variable(c_type(arithmetic_), literal(identity_of(op), arithmetic_))});
-        }
-        for_each_batch(arguments, [&](Batch &batch) {
-            for (auto &[evaluation, valid] : batch)
-                for (const Partial *partial = partials.data(); const int argument : arguments) {
-                    const Texts values = evaluation.values(argument);
-                    for (Dim i = 0; i < width_; ++i, ++partial) {
-                        const Text sum =
-                            join(partial->op, partial->value, width_ > 1 ? values[i] : join(partial->op, values));
-                        line(partial->value, " = ", either(valid, sum, partial->value), ";");
-                    }
+            }
+        return partials;
+    }
+
+    void accumulate(const Expression &expression, const std::vector<int> &folds, Batch &batch,
+                    const std::vector<Partial> &partials) {
+        for (auto &[evaluation, valid] : batch)
+            for (const Partial *partial = partials.data(); const int node : folds) {
+                const Texts values = evaluation.values(expression.nodes[node].arguments[0]);
+                for (Dim i = 0; i < width_; ++i, ++partial) {
+                    const Text sum =
+                        join(partial->op, partial->value, width_ > 1 ? values[i] : join(partial->op, values));
+                    line(partial->value, " = ", either(valid, sum, partial->value), ";");
                 }
-        });
+            }
+    }
+
+    void end_folds(const std::vector<int> &folds, std::vector<Partial> &partials, std::map<int, Texts> &totals) {
         meet(partials);
-        for (size_t i = 0; i < partials.size(); ++i) totals_[folds[i / width_]].push_back(partials[i].value);
+        for (size_t i = 0; i < partials.size(); ++i) totals[folds[i / width_]].push_back(partials[i].value);
+    }
+
+    void fold(const std::vector<int> &folds) {
+        std::vector<Partial> partials = begin_folds(expression_, folds);
+        std::vector<int> arguments(folds.size());
+        std::ranges::transform(folds, arguments.begin(),
+                               [&](int node) { return expression_.nodes[node].arguments[0]; });
+        for_each_batch(arguments, [&](Batch &batch) { accumulate(expression_, folds, batch, partials); });
+        end_folds(folds, partials, totals_);
+    }
+
+    // Joins the results that earlier kernels left for each chunk, while this one's inputs are on their way.
+    void rejoin() {
+        const Expression &joining = earlier_.expression;
+        if (teams_.reduced_items <= teams_.members() * teams_.held)
+            for_each_batch({expression_.nodes[earlier_.folds[0]].arguments[0]}, [](Batch &) {});
+        Batch batch;
+        for (Dim first = 0; first < teams_.chunks; first += teams_.inner * teams_.outer) {
+            const Text chunk = index(outer_, " * ", teams_.inner, " + ", inner_, " + ", first);
+            Point point = first_;
+            point.back() = index("LESSER(", chunk, ", ", teams_.chunks - 1, ")");
+            batch
+                .emplace_back(Evaluation(*this, joining, {point, {0, width_}}, arithmetic_),
+                              cat(chunk, " < ", teams_.chunks))
+                .first.fetch();
+        }
+        std::map<int, Texts> totals;
+        for (const std::vector<int> &folds : passes_of(joining)) {
+            std::vector<Partial> partials = begin_folds(joining, folds);
+            accumulate(joining, folds, batch, partials), end_folds(folds, partials, totals);
+            for (const int node : folds)
+                for (auto &item : batch) item.first.give_node(node, totals[node]);
+        }
+        for (size_t i = 0; i < earlier_.folds.size(); ++i) totals_[earlier_.folds[i]] = totals[joining.outputs[i].node];
     }
 
     // Gives each thread its team's totals, through registers, then shared memory, then that of the cluster.
@@ -283,9 +317,9 @@ private:
                 others.push_back(&output), nodes.push_back(output.node);
             else
                 summaries.push_back(&output);
+        const bool alike = teams_.cluster > 1 || (teams_.chunks > 1 && !others.empty()); // in all of a team's blocks
         if (!summaries.empty())
-            when(cat(valid_, " && ", inner_, " == 0 && ", outer_, " == 0",
-                     teams_.cluster > 1 ? cat(" && ", part_, " == 0") : ""),
+            when(cat(valid_, " && ", inner_, " == 0 && ", outer_, " == 0", alike ? cat(" && ", part_, " == 0") : ""),
                  [&] {
                      Evaluation own = evaluation(first_, {0, width_});
                      for (const Expression::Output *output : summaries) own.fetch(output->node);
@@ -306,6 +340,7 @@ private:
     const Expression &expression_;
     const Space &space_;
     const Teams &teams_;
+    const Joining earlier_;
     DataType arithmetic_;
     Dim width_; // the kept points of a thread
     Text inner_, slot_, outer_, part_, group_, count_, valid_;
@@ -314,8 +349,8 @@ private:
     std::map<int, Texts> totals_;
 };
 
-// Where kept points are too few to fill the device: each depth of folds gives partial results for its chunks, which a
-// second kernel joins. The outputs are then Maps.
+// Where kept points are too few to fill the device: a kernel gives the folds' results for each chunk. If those are
+// few, each block of the later kernels joins them again. Otherwise a small kernel does, and the outputs are Maps.
 void generate_in_chunks(Reduce step, const Space &space, const Teams &teams, Generation &generation) {
     Expression &expression = step.expression;
     const DataType type = arithmetic_of(expression);
@@ -332,26 +367,56 @@ void generate_in_chunks(Reduce step, const Space &space, const Teams &teams, Gen
         operand.layout.axes = layout.axes;
         return operand;
     };
-    for (const std::vector<int> &folds : passes_of(expression)) {
-        Reduce first = step, second{kept, 1U << kept.size(), {}};
-        first.expression.outputs.clear(), second.ranges.push_back({0, teams.chunks});
-        for (Operand &input : first.expression.inputs) input.layout.axes.emplace_back();
-        for (const int node : folds) {
-            Operand partials = place(teams.chunks), totals = place(1);
-            expression.inputs.push_back(totals);
-            partials.layout.axes.emplace_back(size), totals.layout.axes.emplace_back();
-            first.expression.outputs.push_back({partials, node});
-            second.expression.store(totals, apply(expression.nodes[node].op, second.expression.load(partials)));
-            expression.nodes[node] = {.op = Op::input, .input = int(expression.inputs.size()) - 1};
+    const auto varies = [&](const Expression::Output &output) {
+        return output.target.layout.varies_along(step.reduced_axes);
+    };
+    const auto with_chunk_axis = [&] {
+        Reduce own = step;
+        own.expression.for_each_operand([](Operand &operand) { operand.layout.axes.emplace_back(); });
+        return own;
+    };
+    const bool rejoins = std::ranges::any_of(expression.outputs, varies)
+                         && teams.chunks <= 2 * teams.inner * teams.outer
+                         && 4 * teams.chunks * teams.chunks <= teams.reduced_items;
+    const auto place_chunks = [&] {
+        Operand results = place(teams.chunks);
+        results.layout.axes.emplace_back(size);
+        return results;
+    };
+    std::vector<std::vector<int>> passes = passes_of(expression);
+    const Dim meetings = 5 * teams.threads() * bytes_of(type, step.reduced_axes & 1 ? 1 : teams.vector.count);
+    const bool together = passes.size() == 2 && passes[0].size() * passes[1].size() == 1
+                          && meetings <= generation.hardware.shared_bytes
+                          && Splitter::can_split_together(expression, passes[0][0], passes[1][0]);
+    if (together) passes = {{passes[0][0], passes[1][0]}};
+
+    Joining joining;
+    for (const std::vector<int> &folds : passes) {
+        const Joining earlier = joining;
+        Reduce local = with_chunk_axis();
+        local.expression.outputs.clear();
+        Splitter splitter(local.expression, joining, place_chunks);
+        if (together)
+            splitter.split_together(folds[0], folds[1]);
+        else
+            for (const int node : folds) splitter.split(node);
+        ReduceWriter(generation, local, space, teams, earlier).write();
+        if (rejoins) continue;
+
+        for (size_t i = 0; const int node : joining.folds) {
+            expression.nodes[node] = {.op = Op::input, .input = int(expression.inputs.size())};
+            (joining.expression.outputs[i++].target = expression.inputs.emplace_back(place(1)))
+                .layout.axes.emplace_back();
         }
-        ReduceWriter(generation, first, space, teams).write();
+        Reduce second{kept, 1U << kept.size(), std::exchange(joining, {}).expression};
+        second.ranges.push_back({0, teams.chunks});
         generate(std::move(second), generation);
     }
+    if (rejoins) return ReduceWriter(generation, with_chunk_axis(), space, teams, joining).write();
     for (const bool varying : {false, true}) {
         Map map{varying ? step.ranges : kept, expression};
-        std::erase_if(map.expression.outputs, [&](const Expression::Output &output) {
-            return output.target.layout.varies_along(step.reduced_axes) != varying;
-        });
+        std::erase_if(map.expression.outputs,
+                      [&](const Expression::Output &output) { return varies(output) != varying; });
         generate(std::move(map), generation);
     }
 }

@@ -12,7 +12,7 @@ endfunction()
 
 spinel_add_cuda_test(model_90 gpu 90 compiler "${products}:${others}:GpuRuntime.*:Cuda.*:GpuCache.*")
 if(NOT SPINEL_SANITIZE)
-    spinel_add_cuda_test(model_80 gpu 80 compiler "${products}:Softmax.Long*:Normalization.Forward/*")
+    spinel_add_cuda_test(model_80 gpu 80 compiler "${products}:Softmax.Long*:Normalization.Forward/*:GpuShapes.BatchNorms*")
 
     # NVRTC compiles these, and nothing runs.
     set(compiled "${products}:${others}:GpuShapes.Aligned*:GpuShapes.Conv*:CudaCompiler.*")

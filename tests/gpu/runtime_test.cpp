@@ -67,7 +67,9 @@ TEST(GpuRuntime, CallersShareAPrimitive) {
 }
 
 TEST(GpuRuntime, OffsetsPass32Bits) {
-    if (is_emulated() || !setting("OCL_ICD_VENDORS", "").empty()) GTEST_SKIP() << "a stand-in has too little memory";
+    if (is_emulated() || dnnl::gemm::get_hardware(test_engine()).architecture == std::string("opencl")
+        || test_runtime() == "level_zero")
+        GTEST_SKIP() << "a stand-in has too little memory";
     constexpr memory::dim stride = (memory::dim{1} << 32) + 64;
     memory narrow = holding<int8_t>({{2, 2}, s8, Tag::ab}, {1, 2, 3, 4}),
            wide({{2, 2}, s8, Dims{stride, 1}}, test_engine()), square({{2, 2}, s32, Tag::ab}, test_engine());

@@ -132,6 +132,33 @@ TEST(GpuShapes, LayerNormsOfManyRows) {
     });
 }
 
+// Many blocks share each channel.
+TEST(GpuShapes, BatchNormsOfFewChannels) {
+    for_each_case(12, [](Random &random) {
+        const int64_t channels = random.pick({3, 8, 24, 72}), length = 2 * random.integer(60000, 200000) / channels * 2;
+        const Desc data({1, channels, length}, random.pick({bf16, f32}), random.pick({Tag::abc, Tag::acb})),
+            statistics = row_major({channels}, f32);
+        Execution run(dnnl::batch_normalization_forward::primitive_desc(test_engine(), Pass::forward_training, data,
+                                                                        data, 0, dnnl::normalization_flags::none),
+                      {{{DNNL_ARG_SRC, data}},
+                       {{DNNL_ARG_DST, data}, {DNNL_ARG_MEAN, statistics}, {DNNL_ARG_VARIANCE, statistics}}},
+                      random);
+        // The halves of a channel differ, so that no block's own statistics are right.
+        const auto sign = [&](int64_t i) { return i % length < length / 2 ? 1.0 : -1.0; };
+        const double size = data.get_data_type() == f32 ? 500 : 8;
+        const auto mean = [&](int64_t channel) { return size - static_cast<double>(channel % 7); };
+        const auto deviation = [](int64_t channel) { return static_cast<double>(1 + channel % 5); };
+        run[DNNL_ARG_SRC].assign([&](int64_t i) { return mean(i / length) + sign(i) * deviation(i / length); });
+        run.expect(DNNL_ARG_DST, [&](int64_t i) { return Interval::around(sign(i), 64 * size * f32_unit); });
+        run.expect(DNNL_ARG_MEAN, [&](int64_t i) { return Interval::around(mean(i), 32 * size * f32_unit); });
+        run.expect(DNNL_ARG_VARIANCE, [&](int64_t i) {
+            const double variance = deviation(i) * deviation(i);
+            return Interval::around(variance, 256 * variance * f32_unit);
+        });
+        EXPECT_TRUE(run.passes());
+    });
+}
+
 TEST(GpuShapes, ImagesChangeTheirLayout) {
     for_each_case(12, [](Random &random) {
         const Dims dims{random.integer(1, 9), 8 * random.integer(1, 20), 4 * random.integer(1, 15),

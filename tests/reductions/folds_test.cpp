@@ -181,6 +181,21 @@ TEST(Softmax, LongRows) {
     });
 }
 
+TEST(Softmax, LongRowsThatAreMostlyMasked) {
+    for_each_case(6, [](Random &random) {
+        const Dims dims = {2, 8 * random.integer(12000, 20000)};
+        const Softmax softmax{random.pick({softmax_accurate, softmax_log}), 1};
+        const Desc data = row_major(dims, random.pick({f32, Type::bf16}));
+        const Operands o{{{DNNL_ARG_SRC, data}}, {{DNNL_ARG_DST, data}}};
+        Execution run(softmax.pd(o), o, random);
+        const int64_t first = random.integer(0, dims[1] - 300);
+        run[DNNL_ARG_SRC].assign([&](int64_t i) {
+            return i % dims[1] >= first && i % dims[1] < first + 300 ? static_cast<double>(i % 9) : -HUGE_VAL;
+        });
+        EXPECT_TRUE(softmax.forward_passes(run));
+    });
+}
+
 TEST(Softmax, Backward) {
     for_each_size(80, 3, [](Random &random, Size size) {
         const Dims dims = random_dims(random, size);

@@ -73,7 +73,8 @@ std::vector<Strategy> candidates(const Contract &step, const Hardware &hardware)
     const std::optional<Elements> elements = elements_for(step, mma, hardware);
     if (!elements) return all;
     if (!hardware.has_mma()) {
-        for (const Shape &shape : column_shapes) if (fits(shape)) add(mma, shared_out(shape, hardware), elements->a);
+        for (const Shape &shape : column_shapes)
+            if (fits(shape)) add(mma, shared_out(shape, hardware), elements->a);
         return all;
     }
     // Sides that are converted wait in registers, which takes smaller tiles and gains nothing from more stages.

@@ -16,6 +16,8 @@ StoragePtr DeviceStorage::allocate(const Device &device, size_t bytes, bool unif
     const size_t size = round_up(Dim(bytes), 4);
     void *handle = nullptr;
     try {
+        const auto total = value_of<cl_ulong>(driver().device_info, device.id, CL_DEVICE_GLOBAL_MEM_SIZE);
+        require(size <= total, "it has ", total); // NVIDIA's runtime would find that out at the first use
         handle = unified ? device.unified.allocate(device.context.get(), device.id, nullptr, size, 0)
                          : driver().create_buffer(device.context.get(), CL_MEM_READ_WRITE, size, nullptr);
     } catch (const std::exception &error) {

@@ -82,8 +82,8 @@ Stream::Interval Stream::issue(const gpu::Work &work) {
         chain.add(api.read_buffer, static_cast<cl_mem>(copy.from->handle()), CL_FALSE, copy.bytes.begin,
                   copy.bytes.size(), copy.target());
     if (!copies && work.launches->list.empty()) chain.add(api.mark);
-    if (copies) hold(work, chain.ends.last); // for the host's memory
-    api.flush(queue.get());
+    if (copies) hold(work, chain.ends.last);     // for the host's memory
+    if (chain.ends.last) api.flush(queue.get()); // so that other queues can wait for it
     return chain.ends;
 }
 
