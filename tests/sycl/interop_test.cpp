@@ -19,6 +19,11 @@ protected:
         dnnl::eltwise_forward(scaling(3, engine)).execute(stream, {{DNNL_ARG_SRC, values}, {DNNL_ARG_DST, values}});
     }
 
+    bool makes_kernels() const {
+        return queue.get_backend() == sycl::backend::opencl
+               || queue.get_backend() == sycl::backend::ext_oneapi_level_zero;
+    }
+
     const Desc four{{4}, f32, Tag::a};
     dnnl::engine engine = GetParam() == Kind::gpu ? dnnl::engine(Kind::gpu, 0) : [] {
         const sycl::device device(sycl::cpu_selector_v);
@@ -61,6 +66,10 @@ TEST_P(Sycl, APartOfABufferIsAMemory) {
     Floats host(2048, 1);
     {
         sycl::buffer<float> whole(host.data(), sycl::range<1>(2048)), part(whole, sycl::id<1>(1024), sycl::range<1>(4));
+        if (!makes_kernels()) {
+            EXPECT_UNIMPLEMENTED("sub-buffer", interop::make_memory(four, engine, part));
+            return;
+        }
         triple(interop::make_memory(four, engine, part));
     }
     EXPECT_EQ(Floats(&host[1023], &host[1029]), (Floats{1, 3, 3, 3, 3, 1}));
@@ -117,6 +126,7 @@ TEST_P(Sycl, AGeneratedKernelIsASyclKernel) {
         EXPECT_INVALID("not a GPU engine", dnnl::gemm::make_kernel(small_product(), engine));
         return;
     }
+    if (!makes_kernels()) GTEST_SKIP() << "the kernel is the back end's own";
     const dnnl::gemm::kernel kernel = dnnl::gemm::make_kernel(small_product(), engine);
     const spinel_gemm_launch_t launch = kernel.launches().at(0);
     const memory input = holding(four, {1, 2, 3, 4}, engine), output(four, engine);

@@ -136,7 +136,13 @@ struct Adapter final : spinel::sycl::Adapter {
     } catch (const sycl::exception &) { // NOLINT(bugprone-empty-catch): the device is lost, and its memory with it
     }
     Object create_buffer(size_t bytes) const override { return boxed(Buffer(sycl::range<1>(bytes))); }
-    Object share_buffer(const void *buffer) const override { return boxed(*static_cast<const Buffer *>(buffer)); }
+    Object share_buffer(const Place &place, const void *buffer) const override {
+        const Buffer &own = *static_cast<const Buffer *>(buffer);
+        spinel::require_support(
+            !own.is_sub_buffer() || !spinel::one_of(place.backend, Backend::cuda, Backend::hip),
+            "SYCL does not tell where a sub-buffer lies on CUDA or HIP; use a submemory descriptor");
+        return boxed(own);
+    }
     size_t size_of(const Object &buffer) const override { return as<Buffer>(buffer).byte_size(); }
 
     Queue create_queue(const Place &place, bool in_order, bool profiled) const override {

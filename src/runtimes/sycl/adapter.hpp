@@ -60,7 +60,7 @@ public:
     virtual void *allocate(const Place &place, size_t bytes) const = 0;
     virtual void free(const Place &place, void *address) const noexcept = 0;
     virtual Object create_buffer(size_t bytes) const = 0;
-    virtual Object share_buffer(const void *buffer) const = 0;
+    virtual Object share_buffer(const Place &place, const void *buffer) const = 0;
     virtual size_t size_of(const Object &buffer) const = 0;
 
     virtual Queue create_queue(const Place &place, bool in_order, bool profiled) const = 0;

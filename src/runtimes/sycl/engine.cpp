@@ -169,7 +169,7 @@ StoragePtr Site::allocate(size_t bytes, bool as_buffer) const {
 
 StoragePtr Site::wrap(void *handle, bool as_buffer) const {
     if (!as_buffer) return std::make_shared<SiteStorage>(*this, handle, false);
-    return std::make_shared<SiteStorage>(*this, handle ? adapter().share_buffer(handle) : nullptr);
+    return std::make_shared<SiteStorage>(*this, handle ? adapter().share_buffer(place, handle) : nullptr);
 }
 
 EnginePtr create_engine(const Place &place, dnnl_engine_kind_t kind) {
