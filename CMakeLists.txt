@@ -7,6 +7,7 @@ option(SPINEL_BUILD_TESTS "Build the tests (needs GoogleTest)" ${PROJECT_IS_TOP_
 option(SPINEL_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SPINEL_WERROR "Treat compiler warnings as errors" OFF)
 option(SPINEL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+set(SPINEL_REUSED_KERNELS "" CACHE PATH "A finished build, from which a sanitized one takes all kernels but those for AVX2")
 set(SPINEL_GTEST_SOURCE "" CACHE PATH "GoogleTest's sources, for a build that cannot use the installed library")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

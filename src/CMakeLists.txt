@@ -29,6 +29,13 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU) # interleaves the formulas of several vec
     set_source_files_properties(cpu/kernels/operations.cpp PROPERTIES COMPILE_OPTIONS "-fschedule-insns;-fno-tree-ter")
 endif()
 function(spinel_add_kernels name highway_target)
+    if(SPINEL_REUSED_KERNELS AND NOT name STREQUAL avx2)
+        file(GLOB objects "${SPINEL_REUSED_KERNELS}/src/CMakeFiles/kernels_${name}.dir/cpu/kernels/*.o")
+        add_library(kernels_${name} OBJECT IMPORTED GLOBAL)
+        set_target_properties(kernels_${name} PROPERTIES IMPORTED_OBJECTS "${objects}")
+        target_link_libraries(dnnl PRIVATE kernels_${name})
+        return()
+    endif()
     add_library(kernels_${name} OBJECT ${kernel_sources})
     target_link_libraries(kernels_${name} PRIVATE spinel_internal spinel_highway)
     target_compile_definitions(kernels_${name} PRIVATE

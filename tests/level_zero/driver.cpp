@@ -79,7 +79,7 @@ struct _ze_driver_handle_t {};
 struct _ze_device_handle_t {};
 struct _ze_context_handle_t : Object {};
 struct _ze_event_pool_handle_t : Object {
-    ze_event_pool_desc_t desc{};
+    ze_event_pool_desc_t desc{ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, nullptr, 0, 0};
     int events = 0;
 };
 struct _ze_event_handle_t : Object {
@@ -158,8 +158,8 @@ ze_result_t signal(ze_event_handle_t event) {
 template <class Function, class... Arguments>
 ze_result_t append(ze_command_list_handle_t list, std::vector<Object *> used, ze_event_handle_t finished,
                    uint32_t count, ze_event_handle_t *events, Function enqueue, Arguments... arguments) {
-    std::vector<cl_event> awaited;
-    for (uint32_t i = 0; i < count; ++i) awaited.push_back(events[i]->signalled.get());
+    std::vector<cl_event> awaited(count);
+    for (uint32_t i = 0; i < count; ++i) awaited[i] = events[i]->signalled.get();
     cl_event event = nullptr;
     if (const cl_int status = enqueue(list->queue, arguments..., count, count ? awaited.data() : nullptr, &event))
         return result_of(status);

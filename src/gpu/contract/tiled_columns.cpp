@@ -104,9 +104,9 @@ private:
         block(cat("UNROLL for (int k = 0; k < ", strategy.tile_k, "; k += ", fragment_.depth / bytes_of(elements.a, 1),
                   ")"),
               [&] {
-                  std::vector<Texts> b;
+                  std::vector<Texts> b(across_);
                   for (Dim j = 0; j < across_; ++j)
-                      b.push_back(load_line(b_, plus(start, a_.bytes), plus(column_, j * fragment_.columns), "k"));
+                      b[j] = load_line(b_, plus(start, a_.bytes), plus(column_, j * fragment_.columns), "k");
                   for (Dim i = 0; i < down_; ++i) {
                       const Text first = plus(row_, i * fragment_.rows);
                       Texts a = intel_ ? load_rows(start, first, "k") : load_line(a_, start, first, "k");

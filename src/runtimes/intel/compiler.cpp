@@ -50,7 +50,7 @@ std::span<const uint8_t> with_terminator(const std::string &source) {
 Bytes compile(const std::string &source, const gpu::Hardware &hardware, gpu::Output output) {
     const std::string &name = hardware.architecture, options = gpu::opencl_options(hardware, true);
     const char *device = name.c_str() + (name.starts_with("xe_") ? 3 : 0);
-    const Bytes binary =
+    Bytes binary =
         run({"ocloc", "compile", "-device", device, "-options", options.c_str()}, with_terminator(source), ".bin");
     if (output == gpu::Output::binary) return binary;
     return run({"ocloc", "disasm", "-device", device}, binary, ".asm");
