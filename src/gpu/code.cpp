@@ -22,7 +22,7 @@ void Code::when(const Text &condition, FunctionRef<void()> body) {
 
 void Code::repeat(Dim count, FunctionRef<void(const Text &)> body) {
     if (count == 1) return body("0");
-    const Text i = cat("i", names_++);
+    const Text i = cat("turn", names_++); // i64 is a type
     block(cat("ROLLED for (idx ", i, " = 0; ", i, " < ", count, "; ++", i, ")"), [&] { body(i); });
 }
 

@@ -78,6 +78,8 @@ void Writer::finish(Dim blocks, Dim cluster, Dim resident) {
     require_support(blocks <= std::numeric_limits<int>::max(), "a kernel would need ", blocks, " blocks of threads");
     wide_ |= blocks * kernel_.threads >= narrow_limit;
     if (kernel_.shared_bytes) prologue_.line("SHARED_MEMORY(", kernel_.shared_bytes, ");");
+    if (resident && hardware().capability && hardware().dialect == Dialect::opencl)
+        prologue_.line("RESIDENT(", resident, ");");
     kernel_.blocks = blocks;
     kernel_.attributes =
         cat("\nKERNEL(", kernel_.threads, resident && hardware().dialect == Dialect::cuda ? cat(", ", resident) : "",

@@ -41,6 +41,13 @@ TEST(Generator, WritesEachDialect) {
     }
 }
 
+// Names are a word and a number, which can be any: i64, u8 and the like are types.
+TEST(Generator, NoVariableCanHideAType) {
+    const std::string source = gemm::make_source(square(512, f32), gemm::get_hardware("opencl")).code();
+    EXPECT_NE(source.find("for (idx "), std::string::npos);
+    EXPECT_FALSE(testing::internal::RE::PartialMatch(source, " [iu][0-9]+ = "));
+}
+
 TEST(Generator, RefusesImpossibleStrategiesWithTheReason) {
     const auto make = [](const gemm::strategy &strategy, const char *architecture = "sm_90a", Type type = bf16) {
         gemm::kernel_desc desc = square(512, type);

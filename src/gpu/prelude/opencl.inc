@@ -21,6 +21,7 @@ OVERLOADED double SHUFFLE_XOR(double x, int mask) {
     return as_double((float2)(SHUFFLE_XOR(as_float2(x).x, mask), SHUFFLE_XOR(as_float2(x).y, mask)));
 }
 FUNCTION u32 __byte_perm(u32 x, u32 y, u32 bytes) { asm("prmt.b32 %0, %0, %1, %2;" : "+r"(x) : "r"(y), "r"(bytes)); return x; }
+#define RESIDENT(blocks) asm volatile("// .minnctapersm " #blocks)
 #define WARP_BARRIER() asm volatile("bar.warp.sync -1;" ::: "memory")
 #define SHARED_ADDRESS(offset) ((u32)(size_t)shared + (u32)(offset))
 #define make_int2 (int2)

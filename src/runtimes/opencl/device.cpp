@@ -61,6 +61,19 @@ gpu::Hardware hardware_of(cl_device_id id) {
                                 Dim(value_of<cl_ulong>(info, id, CL_DEVICE_LOCAL_MEM_SIZE)));
 }
 
+// NVIDIA's binaries are PTX. OpenCL C cannot say how many blocks should share a multiprocessor, without which the
+// assembler spares registers and delays loads. So the directive comes as a comment in a kernel's body, and moves to its
+// head.
+Bytes with_residency(const Bytes &binary) {
+    std::string ptx(binary.begin(), binary.end());
+    for (size_t comment = 0; (comment = ptx.find("// .minnctapersm ", comment)) != std::string::npos;) {
+        const std::string directive = ptx.substr(comment + 3, ptx.find('\n', comment) - comment - 2);
+        if (const size_t head = ptx.rfind(".reqntid", comment); head != std::string::npos) ptx.insert(head, directive);
+        comment += directive.size() + 1;
+    }
+    return {ptx.begin(), ptx.end()};
+}
+
 } // namespace
 
 std::vector<cl_device_id> list_devices(cl_device_type type) {
@@ -131,7 +144,7 @@ Bytes Device::compile(const std::string &source) const {
     std::vector<uint8_t *> places;
     for (size_t i = 0; i < sizes.size(); ++i) binaries[i].resize(sizes[i]), places.push_back(binaries[i].data());
     api.program_info(program.get(), CL_PROGRAM_BINARIES, std::span(places).size_bytes(), places.data(), nullptr);
-    return std::move(binaries.at(own));
+    return hardware.capability ? with_residency(binaries.at(own)) : std::move(binaries.at(own));
 }
 
 std::unique_ptr<gpu::Module> Device::load(const Bytes &binary) const {
