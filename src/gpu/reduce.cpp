@@ -55,8 +55,8 @@ Teams::Teams(const Reduce &step, const Space &space, const Hardware &hardware) :
         cluster = power_above(turns);
     else if (idle <= 2 * largest || turns <= 4 * largest)
         cluster = std::min(power_above(idle), largest);
-    else
-        chunks = std::min(2 * idle, turns);
+    else // a chunk of one turn stays in registers between passes
+        chunks = turns <= 4 * idle ? turns : 2 * idle;
     // Three smaller blocks on each multiprocessor leave fewer places unused by whole clusters.
     if (cluster > 1 && turns <= cluster && inner == 512 && vector.count == 8) inner /= 2, held *= 2, resident = 3;
     held = std::min(held, ceil_div(reduced_items, members()));
