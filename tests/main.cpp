@@ -19,8 +19,9 @@ int main(int argc, char **argv) {
 
     if (tests_gpu())
         setenv("SPINEL_GPU_RUNTIME", (runtime + (runtime == "opencl" || runtime == "sycl" ? ":all" : "")).c_str(), 0);
-    else if (runtime == "sycl")
-        setenv("SPINEL_CPU_RUNTIME", "sycl", 1);
+    else
+        setenv("SPINEL_GPU_RUNTIME", "cuda", 0); // Intel's driver cannot be loaded under AddressSanitizer
+    if (!tests_gpu() && runtime == "sycl") setenv("SPINEL_CPU_RUNTIME", "sycl", 1);
     if (tests_gpu() && dnnl::engine::get_count(dnnl::engine::kind::gpu) == 0)
         return std::puts("there is no GPU to test"), 1;
     return RUN_ALL_TESTS();
