@@ -14,7 +14,7 @@ target_precompile_headers(spinel_tests PRIVATE <gtest/gtest.h> <oneapi/dnnl/dnnl
 set(instruction_sets ALL)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     list(PREPEND instruction_sets SSE41 AVX2 AVX2_VNNI AVX512_CORE AVX512_CORE_VNNI)
-    set(amx_tests "MatmulShape*:MatmulQuantization*:*Gemm*:Convolution*")
+    set(amx_tests "MatmulShape*:MatmulQuantization*:*Gemm*:Convolution*:Microkernel*")
     add_subdirectory(amx)
     include(samples.cmake)
     add_subdirectory(emulated_gpu)

@@ -10,7 +10,7 @@ int main(int argc, char **argv) {
     const std::string runtime = test_runtime(), filter = GTEST_FLAG_GET(filter);
     std::string others = tests_gpu()
                              ? "*Gemm.*:*Gemm/*:GemmArguments.*:*Pool.*:*Pool/*:*Threading.*:DeterministicMatmul.*:"
-                               "OpenMp.*:Process.*:*.OffsetsExceed32Bits:*.MemoryStaysFlatAsShapesChange"
+                               "Microkernel.*:OpenMp.*:Process.*:*.OffsetsExceed32Bits:*.MemoryStaysFlatAsShapesChange"
                              : "Gpu*";
     for (const auto &[name, suites] :
          {std::pair{"cuda", ":Cuda*"}, {"hip", ":Hip*"}, {"opencl", ":Opencl*"}, {"level_zero", ":LevelZero*"}})

@@ -28,16 +28,6 @@ STUB(memory_desc_create_with_grouped_encoding) STUB(memory_desc_create_with_pack
 STUB(gemm_bf16bf16f32) STUB(impl_notify_profiling_complete) STUB(impl_zero_pad)
 STUB(memory_desc_create_with_string_tag) STUB(memory_desc_set_data_type)
 
-// Microkernels
-STUB(brgemm_create) STUB(brgemm_destroy) STUB(brgemm_execute) STUB(brgemm_execute_postops) STUB(brgemm_finalize)
-STUB(brgemm_generate) STUB(brgemm_get_B_pack_type) STUB(brgemm_get_scratchpad_size)
-STUB(brgemm_is_execute_postops_valid) STUB(brgemm_release_hw_context) STUB(brgemm_set_A_scales)
-STUB(brgemm_set_B_scales) STUB(brgemm_set_D_scales) STUB(brgemm_set_add_C) STUB(brgemm_set_hw_context)
-STUB(brgemm_set_post_ops) STUB(transform_create) STUB(transform_destroy) STUB(transform_execute)
-STUB(transform_generate) STUB(ukernel_attr_params_create) STUB(ukernel_attr_params_destroy)
-STUB(ukernel_attr_params_set_A_scales) STUB(ukernel_attr_params_set_B_scales) STUB(ukernel_attr_params_set_D_scales)
-STUB(ukernel_attr_params_set_post_ops_args)
-
 // Graphs
 STUB(graph_add_op) STUB(graph_allocator_create) STUB(graph_allocator_destroy) STUB(graph_compiled_partition_create)
 STUB(graph_compiled_partition_destroy) STUB(graph_compiled_partition_execute) STUB(graph_compiled_partition_execute_v2)

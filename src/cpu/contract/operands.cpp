@@ -7,6 +7,8 @@
 namespace spinel::cpu {
 namespace {
 
+bool has_only(const Axis &axis, Axis::Factor factor) { return axis.inner.size() == 1 && axis.inner[0] == factor; }
+
 // Each of these packs what it can of a block, from the start of `k`, and returns the number of words done.
 struct Packer {
     const View &from;
@@ -107,9 +109,6 @@ Dim segment_of(const Contract::Side &side) {
 
 bool lies_in_panels(DataType type, const Axis &columns, const Axis &depth) {
     const Dim step = per_word(type);
-    const auto has_only = [](const Axis &axis, Axis::Factor factor) {
-        return axis.inner.size() == 1 && axis.inner[0] == factor;
-    };
     return step > 0 && has_only(columns, {kernels().lanes, step})
            && (step == 1 ? depth.affine() : has_only(depth, {step, 1}))
            && ((columns.stride | depth.stride) & (step - 1)) == 0;
@@ -221,14 +220,22 @@ Words panels_of_words(const View &values, Range columns, Range k, bool may_borro
         && lies_in_panels(values.type, *values.rows, *values.columns))
         return {static_cast<uint32_t *>(values.data) + values.offset(columns.begin, k.begin) / step,
                 values.columns->stride / step, values.rows->stride / step};
+    // Rows of words are panels too, if they hold whole vectors.
+    if (may_borrow && step > 1 && (k.size() | values.first | values.columns->stride) % step == 0
+        && values.rows->is(step) && columns.size() % kernels().lanes == 0 && has_only(*values.columns, {step, 1}))
+        return {static_cast<uint32_t *>(values.address(columns.begin, k.begin)), values.columns->stride / step,
+                kernels().lanes};
     const Words to = new_panels(columns.size(), words, frame);
+    return pack_words(values, columns, k, to), to;
+}
+
+void pack_words(const View &values, Range columns, Range k, const Words &to) {
     Frame scratch;
     const Packer packer{values, columns, k, to, scratch.take<Dim>(std::max(k.size(), widest_vector))};
     Dim done = packer.from_adjacent_columns();
     if (done == 0) done = packer.from_words();
     if (done == 0) done = packer.from_adjacent_depth();
-    if (done < words) packer.from_anywhere(done, scratch);
-    return to;
+    if (done < ceil_div(k.size(), packer.step)) packer.from_anywhere(done, scratch);
 }
 
 template <class T> T *by_segment(const View &parameter, Range indices, Range k, Dim segment, Frame &frame) {

@@ -76,6 +76,8 @@ Array<uint32_t> rows_of_words(const View &values, DataType type, Range rows, Ran
                               int fill = 0);
 // The values as they are, in panels of words padded with zeros along K.
 Words panels_of_words(const View &values, Range columns, Range k, bool may_borrow, Frame &frame);
+// The same into given panels.
+void pack_words(const View &values, Range columns, Range k, const Words &to);
 Words new_panels(Dim columns, Dim words, Frame &frame);
 
 // A row for each segment of `k`, padded to whole vectors: a parameter's values for `indices` along M or N.
