@@ -2,19 +2,24 @@
 #include <gtest/gtest.h>
 
 #include "support/engine.h"
+#include "support/property.h"
 
 using spinel::test::test_runtime, spinel::test::tests_gpu;
 
 int main(int argc, char **argv) {
     testing::InitGoogleTest(&argc, argv);
     const std::string runtime = test_runtime(), filter = GTEST_FLAG_GET(filter);
-    std::string others = tests_gpu()
-                             ? "*Gemm.*:*Gemm/*:GemmArguments.*:*Pool.*:*Pool/*:*Threading.*:DeterministicMatmul.*:"
-                               "Microkernel.*:OpenMp.*:Process.*:*.OffsetsExceed32Bits:*.MemoryStaysFlatAsShapesChange"
-                             : "Gpu*";
+    std::string others =
+        tests_gpu()
+            ? "*Gemm.*:*Gemm/*:GemmArguments.*:*Pool.*:*Pool/*:*Threading.*:DeterministicMatmul.*:"
+              "GraphOnHost.*:Microkernel.*:OpenMp.*:Process.*:*.OffsetsExceed32Bits:*.MemoryStaysFlatAsShapesChange"
+            : "Gpu*";
     for (const auto &[name, suites] :
          {std::pair{"cuda", ":Cuda*"}, {"hip", ":Hip*"}, {"opencl", ":Opencl*"}, {"level_zero", ":LevelZero*"}})
         if (runtime != name) others += suites;
+    if (const std::string name = spinel::test::setting("SPINEL_TEST_ENGINE", "");
+        name == "opencl" || name == "sycl_buffers")
+        others += ":Graph*"; // their tensors are pointers
     GTEST_FLAG_SET(filter, filter + (filter.find('-') == std::string::npos ? "-" : ":") + others);
 
     if (tests_gpu())

@@ -54,7 +54,7 @@ template <class Own> Own &stream_on(const char *engine, dnnl_stream_t stream) {
     return *own;
 }
 
-template <class T> std::span<T> listed(int count, T *items, const char *name) {
+template <class T> std::span<T> listed(std::integral auto count, T *items, const char *name) {
     return count > 0 ? std::span(not_null(items, name), count) : std::span<T>();
 }
 

@@ -2,9 +2,10 @@
 
 #include "runtimes/opencl/stream.hpp"
 // After the version of OpenCL is chosen.
+#include <oneapi/dnnl/dnnl_graph_ocl.h>
 #include <oneapi/dnnl/dnnl_ocl.h>
 
-#include "api/arguments.hpp"
+#include "api/graph.hpp"
 #include "core/primitive.hpp"
 
 using namespace spinel;
@@ -22,6 +23,19 @@ bool is_unified(const_dnnl_memory_t memory) {
 
 void require_buffer(const_dnnl_memory_t memory) {
     require(!is_unified(memory), "the memory's kind is usm; expected buffer");
+}
+
+dnnl_status_t submit(const char *function, dnnl_stream_t stream, const cl_event *deps, int ndeps,
+                     cl_event *return_event, FunctionRef<EventPtr(std::span<const EventPtr>)> execute) {
+    return guard(function, [&] {
+        const opencl::Stream &own = opencl_stream_of(stream);
+        std::vector<EventPtr> dependencies;
+        for (cl_event event : listed(ndeps, deps, "deps"))
+            if (event) // an in-order stream returns null events
+                dependencies.push_back(std::make_shared<opencl::Event>(event));
+        const EventPtr end = execute(dependencies);
+        if (return_event) *return_event = own.in_order ? nullptr : static_cast<opencl::Event &>(*end).share();
+    });
 }
 
 } // namespace
@@ -112,13 +126,61 @@ dnnl_status_t dnnl_ocl_interop_memory_set_mem_object(dnnl_memory_t memory, cl_me
 dnnl_status_t dnnl_ocl_interop_primitive_execute(const_dnnl_primitive_t primitive, dnnl_stream_t stream, int nargs,
                                                  const dnnl_exec_arg_t *args, const cl_event *deps, int ndeps,
                                                  cl_event *return_event) {
+    return submit(__func__, stream, deps, ndeps, return_event, [&](std::span<const EventPtr> dependencies) {
+        return deref(primitive, "primitive").execute(*stream, listed(nargs, args, "args"), dependencies);
+    });
+}
+
+dnnl_status_t dnnl_graph_ocl_interop_allocator_create(dnnl_graph_allocator_t *allocator,
+                                                      dnnl_graph_ocl_allocate_f allocate,
+                                                      dnnl_graph_ocl_deallocate_f deallocate) {
     return guard(__func__, [&] {
-        opencl::Stream &own = opencl_stream_of(stream);
-        std::vector<EventPtr> dependencies;
-        for (cl_event event : listed(ndeps, deps, "deps"))
-            if (event) // an in-order stream returns null events
-                dependencies.push_back(std::make_shared<opencl::Event>(event));
-        const EventPtr end = deref(primitive, "primitive").execute(own, listed(nargs, args, "args"), dependencies);
-        if (return_event) *return_event = own.in_order ? nullptr : static_cast<opencl::Event &>(*end).share();
+        hand_over(allocator, "allocator",
+                  user_allocator(
+                      allocate, deallocate, opencl::is_opencl,
+                      [=](Engine &engine, size_t bytes, size_t alignment) {
+                          return allocate(bytes, alignment, opencl::device_of(engine).id,
+                                          opencl::device_of(engine).context.get());
+                      },
+                      [=](Engine &engine, void *address) {
+                          deallocate(address, opencl::device_of(engine).id, opencl::device_of(engine).context.get(),
+                                     nullptr);
+                      }));
+    });
+}
+
+dnnl_status_t dnnl_graph_ocl_interop_make_engine_with_allocator(dnnl_engine_t *engine, cl_device_id device,
+                                                                cl_context context,
+                                                                const_dnnl_graph_allocator_t allocator) {
+    return create_with_allocator(__func__, engine, allocator,
+                                 [&] { return dnnl_ocl_interop_engine_create(engine, device, context); });
+}
+
+dnnl_status_t dnnl_graph_ocl_interop_make_engine_from_cache_blob_with_allocator(dnnl_engine_t *engine,
+                                                                                cl_device_id device, cl_context context,
+                                                                                const_dnnl_graph_allocator_t allocator,
+                                                                                size_t size,
+                                                                                const uint8_t *cache_blob) {
+    return create_with_allocator(__func__, engine, allocator, [&] {
+        return dnnl_ocl_interop_engine_create_from_cache_blob(engine, device, context, size, cache_blob);
+    });
+}
+
+dnnl_status_t dnnl_graph_ocl_interop_compiled_partition_execute(const_dnnl_graph_compiled_partition_t compiled,
+                                                                dnnl_stream_t stream, size_t num_inputs,
+                                                                const_dnnl_graph_tensor_t *inputs, size_t num_outputs,
+                                                                const_dnnl_graph_tensor_t *outputs,
+                                                                const cl_event *deps, int ndeps,
+                                                                cl_event *return_event) {
+    return dnnl_graph_ocl_interop_compiled_partition_execute_v2(compiled, stream, num_inputs, inputs, num_outputs,
+                                                                outputs, nullptr, deps, ndeps, return_event);
+}
+
+dnnl_status_t dnnl_graph_ocl_interop_compiled_partition_execute_v2(
+    const_dnnl_graph_compiled_partition_t compiled, dnnl_stream_t stream, size_t num_inputs,
+    const_dnnl_graph_tensor_t *inputs, size_t num_outputs, const_dnnl_graph_tensor_t *outputs,
+    const_dnnl_graph_tensor_t scratchpad, const cl_event *deps, int ndeps, cl_event *return_event) {
+    return submit(__func__, stream, deps, ndeps, return_event, [&](std::span<const EventPtr> dependencies) {
+        return execute_partition(compiled, *stream, num_inputs, inputs, num_outputs, outputs, scratchpad, dependencies);
     });
 }

@@ -1,8 +1,9 @@
 // Interoperation with SYCL.
 
+#include <oneapi/dnnl/dnnl_graph_sycl.h>
 #include <oneapi/dnnl/dnnl_sycl.h>
 
-#include "api/arguments.hpp"
+#include "api/graph.hpp"
 #include "core/primitive.hpp"
 #include "runtimes/sycl/stream.hpp"
 
@@ -16,6 +17,18 @@ sycl::Stream &sycl_stream_of(dnnl_stream_t stream) { return stream_on<sycl::Stre
 const sycl::Site &site_of_memory(const_dnnl_memory_t memory) {
     require(deref(memory, "memory").engine != nullptr, "the memory is a host scalar, which has no engine");
     return sycl::site_of(*memory->engine);
+}
+
+dnnl_status_t submit(const char *function, dnnl_stream_t stream, const void *deps, void *return_event,
+                     FunctionRef<EventPtr(std::span<const EventPtr>)> execute) {
+    return guard(function, [&] {
+        sycl_stream_of(stream);
+        std::vector<EventPtr> dependencies;
+        for (const sycl::Object &event : deps ? sycl::adapter().share_events(deps) : sycl::Objects())
+            dependencies.push_back(std::make_shared<sycl::Event>(event));
+        const EventPtr end = execute(dependencies);
+        if (return_event) sycl::adapter().assign_event(return_event, static_cast<sycl::Event &>(*end).object);
+    });
 }
 
 } // namespace
@@ -86,12 +99,50 @@ dnnl_status_t dnnl_sycl_interop_memory_set_buffer(dnnl_memory_t memory, void *bu
 
 dnnl_status_t dnnl_sycl_interop_primitive_execute(const_dnnl_primitive_t primitive, dnnl_stream_t stream, int nargs,
                                                   const dnnl_exec_arg_t *args, const void *deps, void *return_event) {
+    return submit(__func__, stream, deps, return_event, [&](std::span<const EventPtr> dependencies) {
+        return deref(primitive, "primitive").execute(*stream, listed(nargs, args, "args"), dependencies);
+    });
+}
+
+dnnl_status_t dnnl_graph_sycl_interop_allocator_create(dnnl_graph_allocator_t *allocator,
+                                                       dnnl_graph_sycl_allocate_f allocate,
+                                                       dnnl_graph_sycl_deallocate_f deallocate) {
     return guard(__func__, [&] {
-        sycl::Stream &own = sycl_stream_of(stream);
-        std::vector<EventPtr> dependencies;
-        for (const sycl::Object &event : deps ? sycl::adapter().share_events(deps) : sycl::Objects())
-            dependencies.push_back(std::make_shared<sycl::Event>(event));
-        const EventPtr end = deref(primitive, "primitive").execute(own, listed(nargs, args, "args"), dependencies);
-        if (return_event) sycl::adapter().assign_event(return_event, static_cast<sycl::Event &>(*end).object);
+        hand_over(allocator, "allocator",
+                  user_allocator(
+                      allocate, deallocate, sycl::is_sycl,
+                      [=](Engine &engine, size_t bytes, size_t alignment) {
+                          const sycl::Place &place = sycl::site_of(engine).place;
+                          return allocate(bytes, alignment, place.device.get(), place.context.get());
+                      },
+                      [=](Engine &engine, void *address) {
+                          const sycl::Place &place = sycl::site_of(engine).place;
+                          deallocate(address, place.device.get(), place.context.get(), nullptr);
+                      }));
+    });
+}
+
+dnnl_status_t dnnl_graph_sycl_interop_make_engine_with_allocator(dnnl_engine_t *engine, const void *device,
+                                                                 const void *context,
+                                                                 const_dnnl_graph_allocator_t allocator) {
+    return create_with_allocator(__func__, engine, allocator,
+                                 [&] { return dnnl_sycl_interop_engine_create(engine, device, context); });
+}
+
+dnnl_status_t dnnl_graph_sycl_interop_compiled_partition_execute(const_dnnl_graph_compiled_partition_t compiled,
+                                                                 dnnl_stream_t stream, size_t num_inputs,
+                                                                 const_dnnl_graph_tensor_t *inputs, size_t num_outputs,
+                                                                 const_dnnl_graph_tensor_t *outputs, const void *deps,
+                                                                 void *return_event) {
+    return dnnl_graph_sycl_interop_compiled_partition_execute_v2(compiled, stream, num_inputs, inputs, num_outputs,
+                                                                 outputs, nullptr, deps, return_event);
+}
+
+dnnl_status_t dnnl_graph_sycl_interop_compiled_partition_execute_v2(
+    const_dnnl_graph_compiled_partition_t compiled, dnnl_stream_t stream, size_t num_inputs,
+    const_dnnl_graph_tensor_t *inputs, size_t num_outputs, const_dnnl_graph_tensor_t *outputs,
+    const_dnnl_graph_tensor_t scratchpad, const void *deps, void *return_event) {
+    return submit(__func__, stream, deps, return_event, [&](std::span<const EventPtr> dependencies) {
+        return execute_partition(compiled, *stream, num_inputs, inputs, num_outputs, outputs, scratchpad, dependencies);
     });
 }

@@ -1,6 +1,7 @@
 // What a runtime provides. Work submitted to a stream may finish later; events order it.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <numeric>
 #include <optional>
@@ -105,6 +106,9 @@ struct dnnl_engine : std::enable_shared_from_this<dnnl_engine> {
     virtual spinel::StoragePtr wrap(void *handle) = 0;
     // The same, where `handle` is of the same kind as that of `model`.
     virtual spinel::StoragePtr wrap_like(const spinel::Storage & /*model*/, void *handle) { return wrap(handle); }
+    // The same for graphs, whose handles are pointers on any device that has them.
+    virtual spinel::StoragePtr allocate_pointer(size_t bytes) { return allocate(bytes); }
+    virtual spinel::StoragePtr wrap_pointer(void *handle) { return wrap(handle); }
     // Whether its streams can copy the memory of an engine on another device.
     virtual bool reaches(const dnnl_engine &other) const { return !other.device; }
     // Chooses the layout for weights of format `any`.
@@ -114,6 +118,8 @@ struct dnnl_engine : std::enable_shared_from_this<dnnl_engine> {
 
     // Engines with the same one share their memory and streams. It is null for the host, outside any runtime.
     const void *device = nullptr;
+    // Optional: where graphs get their memory. It returns null for an engine that it does not suit.
+    std::function<spinel::StoragePtr(dnnl_engine &, size_t bytes)> allocator;
     // The user's reference. Streams, memory objects and primitives hold their own.
     std::shared_ptr<dnnl_engine> user_reference;
 };
@@ -125,6 +131,8 @@ struct dnnl_stream {
     virtual spinel::StoragePtr borrow(size_t bytes) = 0;
     virtual spinel::EventPtr submit(const spinel::Submission &submission) = 0;
     virtual void wait() = 0;
+    // Whether work has always finished when `submit` returns.
+    virtual bool synchronous() const { return false; }
     // The nanoseconds that each submission took, or nothing unless the stream is profiled.
     virtual std::optional<std::vector<uint64_t>> timings() { return {}; }
     virtual bool reset_timings() { return false; }
@@ -145,4 +153,10 @@ using Engine = dnnl_engine;
 using EnginePtr = std::shared_ptr<Engine>;
 using Stream = dnnl_stream;
 using Memory = dnnl_memory;
+
+// The Plan's constants on an engine; null if it has none.
+inline StoragePtr constants_of(const Plan &plan, Engine &engine) {
+    const auto bytes = std::as_bytes(std::span(plan.constants));
+    return bytes.empty() ? nullptr : filled(engine.allocate(bytes.size()), bytes);
+}
 } // namespace spinel

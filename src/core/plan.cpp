@@ -8,8 +8,7 @@ namespace {
 using AxisLists = std::vector<std::vector<Axis> *>;
 
 void add_axes(Contract::Side &side, AxisLists &lists) {
-    for (Operand *operand : {&side.values, &side.scale, &side.zero_point, &side.group_sums})
-        if (*operand) lists.push_back(&operand->layout.axes);
+    for_each_operand(side, [&](Operand &operand) { lists.push_back(&operand.layout.axes); });
     for (Contract::Unfolded &axis : side.unfolded) lists.push_back(&axis.coordinate.axes);
 }
 
@@ -21,7 +20,34 @@ void absorb(const AxisLists &lists, size_t axis, Dim inner_extent) {
     }
 }
 
+struct OperandWalk {
+    OperandVisitor visit;
+
+    void operator()(Map &step) const { step.expression.for_each_operand(visit); }
+    void operator()(Reduce &step) const { step.expression.for_each_operand(visit); }
+    void operator()(Contract &step) const {
+        for_each_operand(step.a, visit), for_each_operand(step.b, visit), step.epilogue.for_each_operand(visit);
+    }
+    void operator()(Window &step) const {
+        for_each_operand(step.source, visit), for_each_operand(step.other, visit),
+            step.epilogue.for_each_operand(visit);
+    }
+    void operator()(Winograd &step) const {
+        visit(step.image), visit(step.filter), step.epilogue.for_each_operand(visit);
+    }
+    void operator()(Attention &step) const {
+        (*this)(step.scores), (*this)(step.weights), (*this)(step.result), visit(step.reach);
+    }
+};
+
 } // namespace
+
+void for_each_operand(Contract::Side &side, OperandVisitor visit) {
+    for (Operand *operand : {&side.values, &side.scale, &side.zero_point, &side.group_sums})
+        if (*operand) visit(*operand);
+}
+
+void for_each_operand(Step &step, OperandVisitor visit) { std::visit(OperandWalk{visit}, step); }
 
 void Reduce::settle_empty_folds() {
     for (size_t axis = 0; axis < ranges.size(); ++axis) {

@@ -93,7 +93,22 @@ struct Winograd {
     Expression epilogue;                       // over the batch, position and channel
 };
 
-using Step = std::variant<Map, Reduce, Contract, Window, Winograd>;
+// Two products with a Reduce between them, which all have the same batch axes and rows. A few rows at a time pass
+// through all three, so that the results between them take little memory.
+struct Attention {
+    Contract scores;
+    Reduce weights; // over the columns of the scores
+    Contract result;
+    std::vector<int> locals; // buffers that are not the Plan's: each is dense, and used by these three alone
+    Operand reach{};         // optional: for each row, the number of leading columns whose weights may be other than 0
+};
+
+// Winograd and Attention are for the CPU.
+using Step = std::variant<Map, Reduce, Contract, Window, Winograd, Attention>;
+
+using OperandVisitor = FunctionRef<void(Operand &)>;
+void for_each_operand(Contract::Side &side, OperandVisitor visit);
+void for_each_operand(Step &step, OperandVisitor visit);
 
 // Places tensors one after another in a buffer.
 struct Allotment {

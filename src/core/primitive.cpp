@@ -146,14 +146,18 @@ bool completes(const MemoryDesc &actual, const MemoryDesc &declared) {
 
 } // namespace
 
+void append_steps(const Operation &operation, Plan &plan) {
+    operation.lower(operation, plan);
+    for (const Argument &argument : operation.arguments)
+        if (argument.output) zero_padding(argument.desc, argument.buffer, plan);
+}
+
 Plan plan_of(const Operation &operation, bool unfolds) {
     Plan plan(int(operation.arguments.size()));
     plan.unfolds = unfolds;
-    operation.lower(operation, plan);
-    for (const Argument &argument : operation.arguments) {
-        if (argument.output) zero_padding(argument.desc, argument.buffer, plan);
+    append_steps(operation, plan);
+    for (const Argument &argument : operation.arguments)
         if (argument.desc.format == dnnl_format_kind_host_scalar) plan.host_scalars.push_back(argument.buffer);
-    }
     return plan;
 }
 
@@ -172,8 +176,7 @@ Executable::Executable(const Operation &operation, Engine &engine) {
         need.transfer = {needs.size() - 1, bytes, !overwritten, argument.output};
     }
     scratch_bytes = plan.scratch.bytes;
-    if (const auto bytes = std::as_bytes(std::span(plan.constants)); !bytes.empty())
-        constants = filled(engine.allocate(bytes.size()), bytes);
+    constants = constants_of(plan, engine);
     program = engine.compile(std::move(plan));
 }
 

@@ -41,6 +41,8 @@ struct Operation {
     // Appends the steps, for a checked operation with no run-time values.
     std::function<void(const Operation &, Plan &)> lower;
     std::vector<std::pair<dnnl_query_t, Parameter>> parameters{};
+    // If set, a forward pass gives its result to this instead of storing it in dst.
+    std::function<void(Value)> sink{};
 
     // Adds an argument or replaces its descriptor. An absent descriptor is ignored.
     void declare(int id, const MemoryDesc &desc, bool output = false);
@@ -56,6 +58,7 @@ struct Operation {
 };
 
 // The operation's steps, followed by those that zero the padding of its outputs.
+void append_steps(const Operation &operation, Plan &plan);
 Plan plan_of(const Operation &operation, bool unfolds);
 
 // An Operation compiled for an engine.

@@ -31,6 +31,7 @@ public:
         return nullptr;
     }
     void wait() override {}
+    bool synchronous() const override { return true; }
 
 private:
     const Threads &threads_;
@@ -61,6 +62,7 @@ public:
     void wait() override {
         if (queue_) queue_->wait();
     }
+    bool synchronous() const override { return !queue_; }
 
     Pool *const pool;
 

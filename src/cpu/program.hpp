@@ -20,6 +20,7 @@ void compile(Reduce step, Routines &routines);
 void compile(Contract step, Routines &routines);
 void compile(Window step, Routines &routines);
 void compile(Winograd step, Routines &routines);
+void compile(Attention step, Routines &routines);
 
 class HostProgram final : public Program {
 public:

@@ -80,7 +80,7 @@ Value drop_out(const Operation &operation, Value x) {
                                          operation.operand(DNNL_ARG_ATTR_DROPOUT_SEED),
                                          operation.operand(DNNL_ARG_ATTR_DROPOUT_OFFSET));
     if (Operand mask = operation.operand(DNNL_ARG_ATTR_DROPOUT_MASK)) expression.store(std::move(mask), kept);
-    return select(kept, x * (1 / (1 - probability)), expression.constant(0));
+    return thinned(x, kept, probability);
 }
 
 } // namespace
@@ -145,6 +145,7 @@ Value apply_post_ops(const Operation &operation, Value result) {
 }
 
 void store_quantized(const Operation &operation, Value result) {
+    if (operation.sink) return operation.sink(result);
     Expression &expression = *result.expression;
     Operand dst = operation.operand(DNNL_ARG_DST);
     if (Operand scale = parameter(operation, scales_of(DNNL_ARG_DST))) {

@@ -3,24 +3,10 @@
 #include <numbers>
 
 #include "core/error.hpp"
+#include "ops/steps.hpp"
 
 namespace spinel::ops {
 namespace {
-
-// The algorithm that computes the same forward pass.
-dnnl_alg_kind_t forward_form(dnnl_alg_kind_t algorithm) {
-    switch (algorithm) {
-    case dnnl_eltwise_relu_use_dst_for_bwd: return dnnl_eltwise_relu;
-    case dnnl_eltwise_tanh_use_dst_for_bwd: return dnnl_eltwise_tanh;
-    case dnnl_eltwise_elu_use_dst_for_bwd: return dnnl_eltwise_elu;
-    case dnnl_eltwise_sqrt_use_dst_for_bwd: return dnnl_eltwise_sqrt;
-    case dnnl_eltwise_logistic_use_dst_for_bwd: return dnnl_eltwise_logistic;
-    case dnnl_eltwise_exp_use_dst_for_bwd: return dnnl_eltwise_exp;
-    case dnnl_eltwise_clip_v2_use_dst_for_bwd:
-    case dnnl_eltwise_clip_v2: return dnnl_eltwise_clip;
-    default: return algorithm;
-    }
-}
 
 Value linear(Value x, double slope, double offset) {
     if (slope == 1 || offset == 0) return x * slope + offset;
@@ -49,6 +35,20 @@ Value gated_slope(Value argument, Value stretch) {
 }
 
 } // namespace
+
+dnnl_alg_kind_t forward_form(dnnl_alg_kind_t algorithm) {
+    switch (algorithm) {
+    case dnnl_eltwise_relu_use_dst_for_bwd: return dnnl_eltwise_relu;
+    case dnnl_eltwise_tanh_use_dst_for_bwd: return dnnl_eltwise_tanh;
+    case dnnl_eltwise_elu_use_dst_for_bwd: return dnnl_eltwise_elu;
+    case dnnl_eltwise_sqrt_use_dst_for_bwd: return dnnl_eltwise_sqrt;
+    case dnnl_eltwise_logistic_use_dst_for_bwd: return dnnl_eltwise_logistic;
+    case dnnl_eltwise_exp_use_dst_for_bwd: return dnnl_eltwise_exp;
+    case dnnl_eltwise_clip_v2_use_dst_for_bwd:
+    case dnnl_eltwise_clip_v2: return dnnl_eltwise_clip;
+    default: return algorithm;
+    }
+}
 
 Value power(Value x, double exponent) {
     if (exponent == 0) return x.expression->constant(1);
@@ -150,6 +150,23 @@ Value binary(dnnl_alg_kind_t algorithm, Value x, Value y) {
     case dnnl_binary_eq: return apply(Op::equal, x, y);
     default: return apply(Op::not_equal, x, y);
     }
+}
+
+Value reduce(dnnl_alg_kind_t algorithm, Value x, unsigned axes, Dim count, double p, double epsilon) {
+    if (algorithm == dnnl_reduction_max) return fold(Op::fold_max, x, axes);
+    if (algorithm == dnnl_reduction_min) return fold(Op::fold_min, x, axes);
+    if (algorithm == dnnl_reduction_mul) return fold(Op::fold_product, x, axes);
+    if (!is_norm(algorithm)) return fold(Op::fold_sum, x, axes) / double(algorithm == dnnl_reduction_mean ? count : 1);
+    const Value sum = fold(Op::fold_sum, power(p == 2 ? x : apply(Op::abs, x), p), axes);
+    const Value guarded = one_of(algorithm, dnnl_reduction_norm_lp_max, dnnl_reduction_norm_lp_power_p_max)
+                              ? apply(Op::max, sum, epsilon)
+                              : sum + epsilon;
+    if (algorithm >= dnnl_reduction_norm_lp_power_p_max) return guarded;
+    return p == 2 ? apply(Op::sqrt, guarded) : power(guarded, 1 / p);
+}
+
+Value thinned(Value x, Value kept, Value probability) {
+    return select(kept, x * (1 / (1 - probability)), x.expression->constant(0));
 }
 
 } // namespace spinel::ops

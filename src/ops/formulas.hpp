@@ -1,4 +1,4 @@
-// The eltwise and binary algorithms, as expressions.
+// The eltwise, binary and reduction algorithms, as expressions.
 #pragma once
 
 #include "core/attributes.hpp"
@@ -10,6 +10,8 @@ namespace spinel::ops {
 void check_eltwise(const EltwisePostOp &eltwise);
 Value eltwise(const EltwisePostOp &eltwise, Value x);
 
+// The algorithm that computes the same forward pass.
+dnnl_alg_kind_t forward_form(dnnl_alg_kind_t algorithm);
 constexpr bool reads_dst_backward(dnnl_alg_kind_t algorithm) { return algorithm >= dnnl_eltwise_relu_use_dst_for_bwd; }
 // `data` is the forward result or argument, as that says.
 Value eltwise_gradient(const EltwisePostOp &eltwise, Value data, Value gradient);
@@ -21,5 +23,12 @@ constexpr bool is_binary(dnnl_alg_kind_t algorithm) {
 }
 // For all but dnnl_binary_select.
 Value binary(dnnl_alg_kind_t algorithm, Value x, Value y);
+
+constexpr bool is_norm(dnnl_alg_kind_t algorithm) { return algorithm >= dnnl_reduction_norm_lp_max; }
+// Over `count` points of the `axes`.
+Value reduce(dnnl_alg_kind_t algorithm, Value x, unsigned axes, Dim count, double p, double epsilon);
+
+// What dropout leaves of x.
+Value thinned(Value x, Value kept, Value probability);
 
 } // namespace spinel::ops

@@ -10,21 +10,6 @@
 namespace spinel::ops {
 namespace {
 
-bool is_norm(dnnl_alg_kind_t algorithm) { return algorithm >= dnnl_reduction_norm_lp_max; }
-
-Value reduce(dnnl_alg_kind_t algorithm, Value x, unsigned axes, Dim count, double p, double epsilon) {
-    if (algorithm == dnnl_reduction_max) return fold(Op::fold_max, x, axes);
-    if (algorithm == dnnl_reduction_min) return fold(Op::fold_min, x, axes);
-    if (algorithm == dnnl_reduction_mul) return fold(Op::fold_product, x, axes);
-    if (!is_norm(algorithm)) return fold(Op::fold_sum, x, axes) / double(algorithm == dnnl_reduction_mean ? count : 1);
-    const Value sum = fold(Op::fold_sum, power(p == 2 ? x : apply(Op::abs, x), p), axes);
-    const Value guarded = one_of(algorithm, dnnl_reduction_norm_lp_max, dnnl_reduction_norm_lp_power_p_max)
-                              ? apply(Op::max, sum, epsilon)
-                              : sum + epsilon;
-    if (algorithm >= dnnl_reduction_norm_lp_power_p_max) return guarded;
-    return p == 2 ? apply(Op::sqrt, guarded) : power(guarded, 1 / p);
-}
-
 Value below_greatest(const Operation &operation, Expression &expression) {
     const Value x = expression.load(operation.operand(DNNL_ARG_SRC));
     return x - apply(Op::fold_max, x);

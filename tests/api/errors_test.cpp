@@ -1,6 +1,4 @@
 // How failures reach the caller.
-#include <oneapi/dnnl/dnnl_graph.h>
-
 #include <thread>
 
 #include "api/common.h"
@@ -80,11 +78,7 @@ TEST(Errors, EachThreadKeepsItsLatestMessage) {
     EXPECT_STREQ(spinel_last_error(), "stream is null");
 }
 
-TEST(Errors, StubsNameThemselves) {
-    EXPECT_UNIMPLEMENTED("csr_encoding", Desc::csr({2, 2}, f32, 1, s32, s32));
-    dnnl_graph_graph_t graph = nullptr;
-    EXPECT_UNIMPLEMENTED("dnnl_graph_graph_create", dnnl_graph_graph_create(&graph, dnnl_cpu));
-}
+TEST(Errors, StubsNameThemselves) { EXPECT_UNIMPLEMENTED("csr_encoding", Desc::csr({2, 2}, f32, 1, s32, s32)); }
 
 } // namespace
 } // namespace spinel::test::api

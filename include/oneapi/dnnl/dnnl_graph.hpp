@@ -116,17 +116,13 @@ public:
     void execute(stream &astream, const std::vector<tensor> &inputs, const std::vector<tensor> &outputs,
                  const tensor &scratchpad = tensor()) const {
         c_api::call("could not execute a compiled partition", dnnl_graph_compiled_partition_execute_v2, *this, astream,
-                    inputs.size(), borrow(inputs).data(), outputs.size(), borrow(outputs).data(), scratchpad.get(true));
+                    inputs.size(), tensor::borrow(inputs).data(), outputs.size(), tensor::borrow(outputs).data(),
+                    scratchpad.get(true));
     }
 
 private:
     template <typename T, typename Function, typename... Args> T ask(Function function, const Args &...args) const {
         return c_api::fetch<T>("could not query a compiled partition", function, *this, args...);
-    }
-    static std::vector<const_dnnl_graph_tensor_t> borrow(const std::vector<tensor> &tensors) {
-        std::vector<const_dnnl_graph_tensor_t> borrowed(tensors.size());
-        for (size_t i = 0; i < tensors.size(); ++i) borrowed[i] = tensors[i].get();
-        return borrowed;
     }
 };
 

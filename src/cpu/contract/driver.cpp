@@ -78,7 +78,11 @@ private:
 
         // Each strip's sums start `advance` values further on for each row before it.
         void multiply(Range rows, Range columns, Range depth, void *sums, Dim stride, Dim advance) {
-            const Finish<float> whole_finish = epilogue_.finish(columns, frame_);
+            Finish<float> whole_finish = epilogue_.finish(columns, frame_);
+            if (step_.m == 1 && whole_finish.bias) { // it may be the output itself, which partial sums overwrite
+                auto *bias = frame_.take<float>(columns.size());
+                std::copy_n(std::exchange(whole_finish.bias, bias), columns.size(), bias);
+            }
             const bool cold = rows.size() * advance * driver_.sum_bytes_ > processor().l1_bytes;
             for (Range k{depth.begin, depth.begin}; k.end < depth.end;) {
                 k = depth.slice(k.end, strategy_.block_depth);

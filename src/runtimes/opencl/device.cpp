@@ -35,6 +35,9 @@ struct OpenclEngine final : gpu::DeviceEngine {
     StoragePtr wrap_like(const Storage &model, void *handle) override {
         return DeviceStorage::wrap(*own, handle, static_cast<const DeviceStorage &>(model).unified);
     }
+    StoragePtr allocate_pointer(size_t bytes) override { return DeviceStorage::allocate(*own, bytes, has_pointers()); }
+    StoragePtr wrap_pointer(void *handle) override { return DeviceStorage::wrap(*own, handle, has_pointers()); }
+    bool has_pointers() const { return own->unified.allocate.attempt; }
 
     std::shared_ptr<Device> own;
 };
@@ -98,10 +101,11 @@ EnginePtr create_engine(cl_device_id id, cl_context context) {
     }));
 }
 
+bool is_opencl(const Engine &engine) { return dynamic_cast<const OpenclEngine *>(&engine); }
+
 Device &device_of(const Engine &engine) {
-    const auto *found = dynamic_cast<const OpenclEngine *>(&engine);
-    require(found, "the engine is not an OpenCL engine");
-    return *found->own;
+    require(is_opencl(engine), "the engine is not an OpenCL engine");
+    return *static_cast<const OpenclEngine &>(engine).own;
 }
 
 Device::Device(cl_device_id id, cl_context context)

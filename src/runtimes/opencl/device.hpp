@@ -36,6 +36,7 @@ private:
     std::string options_, compiler_;
 };
 
+bool is_opencl(const Engine &engine);
 // Refuses an engine of another runtime.
 Device &device_of(const Engine &engine);
 

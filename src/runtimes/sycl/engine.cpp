@@ -179,10 +179,11 @@ EnginePtr create_engine(const Place &place, dnnl_engine_kind_t kind) {
         place.identity, [&] { return std::make_shared<Device>(site, native_engine(place)); }));
 }
 
+bool is_sycl(const Engine &engine) { return dynamic_cast<const OnSite *>(&engine); }
+
 const Site &site_of(const Engine &engine) {
-    const auto *own = dynamic_cast<const OnSite *>(&engine);
-    require(own, "the engine is not a SYCL engine");
-    return *own->site;
+    require(is_sycl(engine), "the engine is not a SYCL engine");
+    return *dynamic_cast<const OnSite &>(engine).site;
 }
 
 EnginePtr launching_engine(const Engine &engine) {

@@ -26,6 +26,7 @@ struct Site : std::enable_shared_from_this<Site> {
 };
 
 EnginePtr create_engine(const Place &place, dnnl_engine_kind_t kind);
+bool is_sycl(const Engine &engine);
 // Refuses an engine of another runtime.
 const Site &site_of(const Engine &engine);
 // The CUDA or HIP engine under a GPU engine, whose streams must make its launches; else null.

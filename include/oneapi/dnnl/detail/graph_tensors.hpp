@@ -147,6 +147,13 @@ public:
         return logical_tensor(ask<dnnl_graph_logical_tensor_t>(dnnl_graph_tensor_get_logical_tensor));
     }
 
+    /// The C handles of a list.
+    static std::vector<const_dnnl_graph_tensor_t> borrow(const std::vector<tensor> &tensors) {
+        std::vector<const_dnnl_graph_tensor_t> borrowed(tensors.size());
+        for (size_t i = 0; i < tensors.size(); ++i) borrowed[i] = tensors[i].get();
+        return borrowed;
+    }
+
 private:
     template <typename T, typename Function> T ask(Function function) const {
         return c_api::fetch<T>("could not query a tensor", function, *this);

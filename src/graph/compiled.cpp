@@ -1,0 +1,139 @@
+#include "graph/compiled.hpp"
+
+#include "graph/builder.hpp"
+
+namespace spinel::graph {
+
+StoragePtr from_allocator(Engine &engine, size_t bytes) {
+    return engine.allocator ? engine.allocator(engine, bytes) : nullptr;
+}
+
+std::atomic<int> &partition_cache_capacity() {
+    static std::atomic<int> capacity = 1024;
+    return capacity;
+}
+
+std::shared_ptr<const Compiled> Compiled::obtain(Partition &partition, std::vector<LogicalTensor> ports, size_t inputs,
+                                                 Engine &engine) {
+    require(partition.supported, "the partition is not supported: run ", describe(partition.nodes[0]), " yourself");
+    require(engine.kind() == partition.settings.engine_kind, "the partition is for a ",
+            dnnl_engine_kind2str(partition.settings.engine_kind), " engine, not a ",
+            dnnl_engine_kind2str(engine.kind()));
+    const bool prepares = ConstantCache::of(engine.kind()).capacity() > 0;
+    const std::lock_guard lock(partition.mutex);
+    auto &cache = partition.cache;
+    const auto found = std::ranges::find_if(cache, [&](const auto &own) {
+        return own->engine_.get() == &engine && own->inputs_ == inputs && own->prepares_ == prepares
+               && std::ranges::equal(own->given_, ports, same);
+    });
+    found == cache.end()
+        ? void(cache.push_back(std::make_shared<Compiled>(partition, std::move(ports), inputs, engine, prepares)))
+        : void(std::rotate(found, found + 1, cache.end()));
+    std::shared_ptr<const Compiled> result = cache.back();
+    cache.erase(cache.begin(), cache.end() - std::min<Dim>(partition_cache_capacity(), std::ssize(cache)));
+    return result;
+}
+
+Compiled::Compiled(const Partition &partition, std::vector<LogicalTensor> given, size_t inputs, Engine &engine,
+                   bool prepares)
+    : ports(given),
+      given_(std::move(given)),
+      inputs_(inputs),
+      engine_(engine.shared_from_this()),
+      prepares_(prepares),
+      needs_(ports.size()) {
+    Builder builder(partition, ports, inputs, engine, prepares);
+    Draft &draft = builder.draft;
+    finish(draft, engine.kind() == dnnl_cpu);
+    for (int index = 0; index < std::ssize(ports); ++index) {
+        LogicalTensor &port = ports[index];
+        const Tensor *tensor = builder.at_port(index);
+        if (!tensor) continue;
+        const MemoryDesc &desc = (tensor->home ? *tensor->home : tensor->coded->values).desc;
+        needs_[index] = {desc.type, reach_in_bytes(desc), tensor->on_host, tensor->constant};
+        if (has_strides(port)) continue;
+        port.ndims = int(tensor->dims.size()), port.layout_type = dnnl_graph_layout_type_strided;
+        if (!port.data_type) port.data_type = desc.type;
+        std::ranges::copy(tensor->dims, port.dims), std::copy_n(desc.strides, port.ndims, port.layout.strides);
+    }
+    for (const auto &[input, output] : draft.in_place) in_place.push_back({ports[input].id, ports[output].id});
+
+    scratch_bytes = draft.plan.scratch.bytes, prepared_bytes_ = draft.prepared.bytes;
+    constants_ = constants_of(draft.plan, engine);
+    const auto compile = [&](std::vector<Step> steps) {
+        Plan plan = draft.plan;
+        plan.steps = std::move(steps);
+        std::shared_ptr<const Program> program = engine.compile(std::move(plan));
+        return program->prepare({}), program;
+    };
+    program_ = compile(std::exchange(draft.plan.steps, {}));
+    if (prepared_bytes_) preparation_ = compile(std::move(draft.preparation));
+}
+
+Compiled::~Compiled() {
+    if (preparation_) ConstantCache::of(engine_->kind()).forget(this);
+}
+
+// Null where there are no elements. The scratchpad has no port.
+const StoragePtr *Compiled::storage_for(const Need &need, const dnnl_graph_tensor *tensor,
+                                        const LogicalTensor *port) const {
+    if (need.bytes == 0) return nullptr;
+    const auto expect = [&](bool condition, const auto &...cause) {
+        if (!condition)
+            fail(dnnl_invalid_arguments, port ? text("the tensor for id ", port->id) : "the scratchpad", cause...);
+    };
+    expect(tensor && tensor->storage->handle(), " has no data");
+    const LogicalTensor &logical = tensor->logical;
+    expect(!port || !logical.data_type || storage_type(logical.data_type) == need.type, " has type ", logical.data_type,
+           "; expected ", need.type);
+    Dim capacity = tensor->storage->limit;
+    if (has_strides(logical) && logical.data_type) capacity = std::min(capacity, bytes_spanned(logical));
+    expect(capacity >= need.bytes, " holds ", capacity, " bytes; expected at least ", need.bytes);
+    const void *device = tensor->engine ? tensor->engine->device : nullptr;
+    expect(device == (need.on_host ? nullptr : engine_->device),
+           need.on_host ? " must be a host scalar" : " lies outside the partition's engine");
+    const Dim alignment = bytes_of(need.type, 1);
+    expect(!device || tensor->storage->address % alignment == 0, " must start at a multiple of ", alignment, " bytes");
+    return &tensor->storage;
+}
+
+EventPtr Compiled::execute(Stream &stream, Tensors inputs, Tensors outputs, const dnnl_graph_tensor *scratchpad,
+                           std::span<const EventPtr> dependencies) const {
+    require(stream.engine->device == engine_->device, "the stream belongs to another engine than the partition");
+    require(inputs.size() == inputs_ && inputs.size() + outputs.size() == ports.size(), "there are ", inputs.size(),
+            " inputs and ", outputs.size(), " outputs; the partition was compiled for ", inputs_, " and ",
+            ports.size() - inputs_);
+    SmallArray<const StoragePtr *> buffers(ports.size() + 3);
+    for (size_t i = 0; i < ports.size(); ++i)
+        buffers[i] = storage_for(needs_[i], i < inputs_ ? inputs[i] : outputs[i - inputs_], &ports[i]);
+    const StoragePtr *&prepared = buffers[ports.size()] = nullptr, *&scratch = buffers[ports.size() + 1] = nullptr;
+    buffers[ports.size() + 2] = constants_ ? &constants_ : nullptr;
+
+    StoragePtr own_scratch;
+    if (scratchpad) {
+        scratch = storage_for({dnnl_f64, scratch_bytes}, scratchpad, nullptr);
+    } else if (scratch_bytes) {
+        own_scratch = from_allocator(*engine_, scratch_bytes);
+        scratch = &(own_scratch ? own_scratch : own_scratch = stream.borrow(scratch_bytes));
+    }
+    if (!preparation_) return stream.submit({program_, buffers.span(), dependencies});
+
+    // Other streams could not tell when a preparation ends, unless it has ended at once.
+    ConstantCache::Key key{this, stream.synchronous() ? nullptr : &stream};
+    for (size_t i = 0; i < inputs_; ++i)
+        if (needs_[i].constant) key.push_back(handle_of(buffers[i]));
+    ConstantCache &cache = ConstantCache::of(engine_->kind());
+    ConstantCache::Entry entry = cache.find(key);
+    prepared = &entry.storage;
+    if (!entry.storage) {
+        if (!(entry.storage = from_allocator(*engine_, prepared_bytes_)))
+            entry.storage = engine_->allocate(prepared_bytes_);
+        entry.bytes = prepared_bytes_, entry.ready = stream.submit({preparation_, buffers.span(), dependencies});
+        cache.offer(std::move(key), entry);
+    }
+    std::vector<EventPtr> all(dependencies.begin(), dependencies.end());
+    if (entry.ready) all.push_back(entry.ready);
+    return stream.submit({program_, buffers.span(), all});
+}
+
+} // namespace spinel::graph
