@@ -10,7 +10,7 @@ function(spinel_add_cuda_test name engine capability folder filter)
         PATH "${CMAKE_CURRENT_BINARY_DIR}/driver:${CMAKE_CURRENT_BINARY_DIR}/${folder}")
 endfunction()
 
-spinel_add_cuda_test(model_90 gpu 90 compiler "${products}:${others}:GpuRuntime.*:Cuda.*:GpuCache.*")
+spinel_add_cuda_test(model_90 gpu 90 compiler "${products}:${others}:GpuRuntime.*:Cuda.*:GpuCache.*:GraphFusion.C*:GraphAttention.*")
 if(NOT SPINEL_SANITIZE)
     spinel_add_cuda_test(model_80 gpu 80 compiler "${products}:Softmax.Long*:Normalization.Forward/*:GpuShapes.BatchNorms*")
 

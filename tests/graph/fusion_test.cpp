@@ -151,6 +151,15 @@ TEST(GraphFusion, ChangesNoResult) {
     dnnl::graph::set_constant_tensor_cache(0);
 }
 
+TEST(GraphFusion, AFormulaJoinsTheFoldAfterIt) {
+    for_each_case(4, [](Random &random) {
+        Model model(random);
+        const size_t y =
+            model.add(SoftMax, {model.add(Sigmoid, {model.random_input({32, 3})})}, {{Attr::axis, int64_t{0}}});
+        EXPECT_TRUE(are_close(model.run()[y].values, model.run(Policy::debug)[y].values));
+    });
+}
+
 TEST(GraphFusion, ConversionsStillRound) {
     Random random;
     Model model(random);

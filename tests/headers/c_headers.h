@@ -15,6 +15,7 @@
 #include <oneapi/dnnl/dnnl_config.h>
 #include <oneapi/dnnl/dnnl_debug.h>
 #include <oneapi/dnnl/dnnl_graph.h>
+#include <oneapi/dnnl/dnnl_graph_sycl.h>
 #include <oneapi/dnnl/dnnl_graph_types.h>
 #include <oneapi/dnnl/dnnl_threadpool.h>
 #include <oneapi/dnnl/dnnl_types.h>

@@ -1,6 +1,6 @@
 // A program's own OpenCL contexts, queues, memory and events.
 #include <chrono>
-#include <oneapi/dnnl/dnnl_ocl.hpp>
+#include <oneapi/dnnl/dnnl_graph_ocl.hpp>
 #include <thread>
 
 #include "gpu/support.h"
@@ -85,6 +85,41 @@ TEST_F(Opencl, WorkWaitsForALateEventAndKeepsNoReference) {
         EXPECT_TRUE(has_one_reference(CL(clGetEventInfo), event, CL_EVENT_REFERENCE_COUNT));
         CL(clReleaseEvent)(event);
     }
+}
+
+TEST_F(Opencl, APartitionWaitsForALateEvent) {
+    namespace graph = dnnl::graph;
+    const graph::allocator refusing =
+        graph::ocl_interop::make_allocator([](size_t, size_t, cl_device_id, cl_context) -> void * { return nullptr; },
+                                           [](void *, cl_device_id, cl_context, cl_event) {});
+    const auto port = [](size_t id) {
+        return graph::logical_tensor(id, graph::logical_tensor::data_type::f32, Dims{2}, Dims{1});
+    };
+    EXPECT_FAILS(dnnl_out_of_memory, "allocator",
+                 graph::tensor(port(1), graph::ocl_interop::make_engine_with_allocator(ocl::get_device(engine), context,
+                                                                                       refusing)));
+
+    const graph::compiled_partition square =
+        graph::partition({1, graph::op::kind::Square, {port(1)}, {port(2)}}, engine.get_kind())
+            .compile({port(1)}, {port(2)}, engine);
+    const graph::tensor both(port(1), engine);
+    dnnl_memory_t unified = nullptr; // refused where tensors are buffers
+    const Desc two({2}, f32, Tag::a);
+    const memory values =
+        dnnl_ocl_interop_memory_create(&unified, two.get(), engine.get(), dnnl_ocl_interop_usm, both.get_data_handle())
+                == dnnl_success
+            ? memory(unified)
+            : memory(two, engine, both.get_data_handle());
+    auto *mapped = values.map_data<float>();
+    mapped[0] = 2, mapped[1] = -3, values.unmap_data(mapped);
+    cl_event late = CL(clCreateUserEvent)(context, nullptr),
+             done = graph::ocl_interop::execute(square, stream, {both}, {both}, {late});
+    cl_int status = CL_COMPLETE;
+    CL(clGetEventInfo)(done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+    EXPECT_GT(status, CL_RUNNING);
+    CL(clSetUserEventStatus)(late, CL_COMPLETE), stream.wait();
+    EXPECT_EQ(contents(values), (Floats{4, 9}));
+    CL(clReleaseEvent)(done), CL(clReleaseEvent)(late);
 }
 
 TEST_F(Opencl, ReordersReachTheHostAndAreTimed) {

@@ -1,5 +1,6 @@
 // A program's own SYCL devices, queues, memory and events. It is a program of its own, which links with the runtime.
 #include <future>
+#include <oneapi/dnnl/dnnl_graph_sycl.hpp>
 #include <oneapi/dnnl/dnnl_sycl.hpp>
 #include <spinel/gemm.hpp>
 
@@ -46,6 +47,32 @@ TEST_P(Sycl, ObjectsAreTheProgramsOwn) {
     triple(values), stream.wait();
     EXPECT_EQ(Floats(shared, shared + 4), (Floats{3, 6, 9, 12}));
     sycl::free(shared, queue);
+}
+
+TEST_P(Sycl, APartitionUsesTheProgramsAllocator) {
+    namespace graph = dnnl::graph;
+    const graph::allocator shared = graph::sycl_interop::make_allocator(
+        [](size_t size, size_t, const void *device, const void *context) {
+            return sycl::malloc_shared(size, *static_cast<const sycl::device *>(device),
+                                       *static_cast<const sycl::context *>(context));
+        },
+        [](void *buffer, const void *, const void *context, void *) {
+            sycl::free(buffer, *static_cast<const sycl::context *>(context));
+        });
+    const dnnl::engine own =
+        graph::sycl_interop::make_engine_with_allocator(queue.get_device(), queue.get_context(), shared);
+    const auto port = [](size_t id) {
+        return graph::logical_tensor(id, graph::logical_tensor::data_type::f32, Dims{2}, Dims{1});
+    };
+    const graph::tensor both(port(1), own);
+    auto *values = static_cast<float *>(both.get_data_handle());
+    ASSERT_EQ(sycl::get_pointer_type(values, queue.get_context()), sycl::usm::alloc::shared);
+    values[0] = 2, values[1] = -3;
+    const graph::partition square({1, graph::op::kind::Square, {port(1)}, {port(2)}}, own.get_kind());
+    graph::sycl_interop::execute(square.compile({port(1)}, {port(2)}, own), interop::make_stream(own, queue), {both},
+                                 {both})
+        .wait();
+    EXPECT_EQ(Floats(values, values + 2), (Floats{4, 9}));
 }
 
 // No wait: accessors order the work, and the buffer's last reference writes it back.

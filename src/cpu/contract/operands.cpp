@@ -122,6 +122,18 @@ void load_dequantized(const Matrix &side, Range rows, Range columns, T *to, Dim 
         if (!*parameter) continue;
         const View view = oriented(*parameter);
         Frame frame;
+        if (view.columns->step() == 0 && view.columns->run() >= widest_vector && view.rows->step() != 0) {
+            T *by_row = frame.take<T>(rows.size() * widest_vector); // one value for each row of a group of columns
+            for (Range group{columns.begin, columns.begin}; group.end < columns.end;) {
+                group = view.columns->run_at(columns, group.end);
+                load_tile(view.transposed(), group.slice(group.begin, 1), rows, by_row, 0);
+                kernels().elements<T>().splat_rows(by_row, rows.size());
+                T *target = to + (group.begin - columns.begin);
+                kernels().elements<T>().apply(op, {target, stride, 1}, {by_row, widest_vector, 0}, rows.size(),
+                                              group.size(), target, stride);
+            }
+            continue;
+        }
         T *loaded = frame.take<T>(std::min<Dim>(rows.size(), widest_vector) * stride);
         for (Range some{rows.begin, rows.begin}; some.end < rows.end;) {
             const bool same = view.rows->step() == 0;

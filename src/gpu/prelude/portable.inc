@@ -9,7 +9,8 @@ R"(
 
 #define max_double(x, y) (x > y || x != x ? x : y)
 #define min_double(x, y) (x < y || x != x ? x : y)
-#define logistic_double(x) (1 / (1 + exp(-x)))
+// Intel's compiler for CPUs gets a negation wrong in some kernels with barriers, but not a subtraction.
+#define logistic_double(x) (1 / (1 + exp(0 - x)))
 #ifndef OWN_EXTREMES
 #define max_float max_double
 #define min_float min_double
