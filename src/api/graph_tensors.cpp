@@ -88,8 +88,7 @@ dnnl_status_t dnnl_graph_tensor_create(dnnl_graph_tensor_t *tensor, const Logica
         if (handle == DNNL_MEMORY_ALLOCATE && dnnl_graph_logical_tensor_get_mem_size(lt, &bytes) != dnnl_success)
             fail(dnnl_invalid_arguments, "the size of tensor ", lt->id,
                  " is unknown; query the compiled partition for its logical tensor");
-        if (bytes && !(own.allocation = graph::from_allocator(*engine, bytes)))
-            own.allocation = engine->allocate_pointer(bytes);
+        if (bytes) own.allocation = graph::allocate(*engine, bytes);
         own.storage = bytes ? own.allocation : engine->wrap_pointer(handle == DNNL_MEMORY_ALLOCATE ? nullptr : handle);
         hand_over(tensor, "tensor", std::move(own));
     });

@@ -8,6 +8,11 @@ StoragePtr from_allocator(Engine &engine, size_t bytes) {
     return engine.allocator ? engine.allocator(engine, bytes) : nullptr;
 }
 
+StoragePtr allocate(Engine &engine, size_t bytes) {
+    StoragePtr storage = from_allocator(engine, bytes);
+    return storage ? storage : engine.allocate_pointer(bytes);
+}
+
 std::atomic<int> &partition_cache_capacity() {
     static std::atomic<int> capacity = 1024;
     return capacity;
@@ -126,8 +131,7 @@ EventPtr Compiled::execute(Stream &stream, Tensors inputs, Tensors outputs, cons
     ConstantCache::Entry entry = cache.find(key);
     prepared = &entry.storage;
     if (!entry.storage) {
-        if (!(entry.storage = from_allocator(*engine_, prepared_bytes_)))
-            entry.storage = engine_->allocate(prepared_bytes_);
+        entry.storage = allocate(*engine_, prepared_bytes_);
         entry.bytes = prepared_bytes_, entry.ready = stream.submit({preparation_, buffers.span(), dependencies});
         cache.offer(std::move(key), entry);
     }

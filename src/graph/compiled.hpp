@@ -18,6 +18,8 @@ using Tensors = std::span<const dnnl_graph_tensor *const>;
 
 // From the engine's allocator. Null if it has none.
 StoragePtr from_allocator(Engine &engine, size_t bytes);
+// The same, or else from the engine itself.
+StoragePtr allocate(Engine &engine, size_t bytes);
 
 // The number of compiled forms that each partition keeps.
 std::atomic<int> &partition_cache_capacity();

@@ -9,13 +9,11 @@ namespace {
     case value: return #name;
 
 const char *name_of(Kind kind) {
-    switch (int(kind)) { SPINEL_GRAPH_OP_KINDS(SPINEL_NAME_CASE) }
-    return "unknown";
+    switch (int(kind)) { SPINEL_GRAPH_OP_KINDS(SPINEL_NAME_CASE) default : return "unknown"; }
 }
 
 const char *name_of(Attr attribute) {
-    switch (int(attribute)) { SPINEL_GRAPH_OP_ATTRS(SPINEL_NAME_CASE) }
-    return "unknown";
+    switch (int(attribute)) { SPINEL_GRAPH_OP_ATTRS(SPINEL_NAME_CASE) default : return "unknown"; }
 }
 
 Schema schema_of(Kind kind) {
@@ -174,7 +172,7 @@ bool same(const LogicalTensor &a, const LogicalTensor &b) {
            && (a.layout_type != dnnl_graph_layout_type_opaque || a.layout.layout_id == b.layout.layout_id);
 }
 
-const LogicalTensor &checked(const LogicalTensor &tensor) {
+LogicalTensor checked(const LogicalTensor &tensor) {
     for (const auto &[name, value, least, most] : {std::tuple{"rank", tensor.ndims, -1, max_rank},
                                                    {"data type", raw(tensor.data_type), 0, type_count - 1},
                                                    {"property", raw(tensor.property), 0, 3},

@@ -23,7 +23,7 @@ bool has_shape(const LogicalTensor &tensor);
 bool has_strides(const LogicalTensor &tensor);
 bool same(const LogicalTensor &a, const LogicalTensor &b);
 // Throws unless the rank and the enumerators are in range.
-const LogicalTensor &checked(const LogicalTensor &tensor);
+LogicalTensor checked(const LogicalTensor &tensor);
 // Row-major unless it has strides. A scalar gets one axis, and a boolean becomes u8.
 MemoryDesc desc_of(const LogicalTensor &tensor);
 // From the first element to the end of the last, for a tensor that has strides.

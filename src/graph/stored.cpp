@@ -56,8 +56,11 @@ std::optional<Coded> Coded::reshaped(const Dims &to) const {
     const std::optional<Stored> own = values.reshaped(to);
     if (!own) return {};
     Coded result{*own, scale, zero_point};
-    for (std::optional<Stored> *parameter : {&result.scale, &result.zero_point})
-        if (*parameter && !(*parameter = reshaped_parameter(**parameter, values.dims(), space_of(to)))) return {};
+    for (std::optional<Stored> *parameter : {&result.scale, &result.zero_point}) {
+        if (!*parameter) continue;
+        *parameter = reshaped_parameter(**parameter, values.dims(), space_of(to));
+        if (!*parameter) return {};
+    }
     return result;
 }
 

@@ -14,6 +14,7 @@ void expect(Kind kind, const std::vector<Result> &inputs, const Settings &settin
     Random random{uint64_t(kind)};
     Model model(random);
     std::vector<size_t> ids;
+    ids.reserve(inputs.size());
     for (const Result &input : inputs) ids.push_back(model.input(input.dims, input.values));
     size_t id = model.add(kind, ids, settings, Type::f32, int(expected.size()));
     auto results = model.run();

@@ -66,8 +66,9 @@ void BatchReduce::sum_floats(const float *a, const float *b, const Dim *offsets,
         product.finish.beta = adds_ || member > 0;
         Run runs[most_runs], *last = runs;
         *last = {offsets[2 * member] / 4, step_.k};
-        while (++member < members_ && last < &runs[most_runs - 1]
-               && offsets[2 * member + 1] - offsets[2 * member - 1] == b_span_) {
+        for (++member; member < members_ && last < &runs[most_runs - 1]
+                       && offsets[2 * member + 1] - offsets[2 * member - 1] == b_span_;
+             ++member) {
             if (const Dim next = offsets[2 * member] / 4; next == last->offset + last->words)
                 last->words += step_.k;
             else
