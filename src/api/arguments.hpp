@@ -47,6 +47,9 @@ inline void check_engine_blob(size_t size) {
 Memory buffer_memory(const MemoryDesc &desc, Engine &engine, void *handle, FunctionRef<StoragePtr(void *)> wrap,
                      FunctionRef<StoragePtr(size_t)> allocate);
 
+// Each value has storage of its own, so that work in flight keeps the one that it was given.
+StoragePtr scalar_storage(const MemoryDesc &desc, const void *value);
+
 // Refuses a stream of another runtime. `engine` reads like "a CUDA engine".
 template <class Own> Own &stream_on(const char *engine, dnnl_stream_t stream) {
     auto *own = dynamic_cast<Own *>(not_null(stream, "stream"));

@@ -32,11 +32,9 @@ dnnl_status_t initialize(const char *function, LogicalTensor *lt, size_t id, con
     });
 }
 
-// Each value has storage of its own, so that work in flight keeps the one that it was given.
-StoragePtr scalar_storage(const LogicalTensor &logical, const void *value) {
+StoragePtr storage_of_scalar(const LogicalTensor &logical, const void *value) {
     if (!value) return cpu::create_engine()->wrap(nullptr);
-    const Dim bytes = bytes_of(graph::desc_of(logical).type, 1);
-    return filled(cpu::allocate(bytes), {static_cast<const std::byte *>(value), size_t(bytes)});
+    return scalar_storage(host_scalar_desc(graph::desc_of(logical).type), value);
 }
 
 } // namespace
@@ -99,7 +97,7 @@ dnnl_status_t dnnl_graph_tensor_create_scalar(dnnl_graph_tensor_t *tensor, const
         require(graph::checked(deref(lt, "lt")).property == dnnl_graph_tensor_property_host_scalar, "tensor ", lt->id,
                 " lacks the property host_scalar");
         require(handle != DNNL_MEMORY_ALLOCATE, "a scalar tensor needs a value");
-        hand_over(tensor, "tensor", dnnl_graph_tensor{*lt, nullptr, scalar_storage(*lt, handle)});
+        hand_over(tensor, "tensor", dnnl_graph_tensor{*lt, nullptr, storage_of_scalar(*lt, handle)});
     });
 }
 
@@ -112,7 +110,7 @@ dnnl_status_t dnnl_graph_tensor_get_data_handle(const_dnnl_graph_tensor_t tensor
 dnnl_status_t dnnl_graph_tensor_set_data_handle(dnnl_graph_tensor_t tensor, void *handle) {
     return guard(__func__, [&] {
         const StoragePtr &own = deref(tensor, "tensor").allocation;
-        tensor->storage = !tensor->engine                  ? scalar_storage(tensor->logical, handle)
+        tensor->storage = !tensor->engine                  ? storage_of_scalar(tensor->logical, handle)
                           : own && own->handle() == handle ? own
                                                            : tensor->engine->wrap_pointer(handle);
     });

@@ -25,15 +25,14 @@ Memory buffer_memory(const MemoryDesc &desc, Engine &engine, void *handle) {
         [&](size_t bytes) { return engine.allocate(bytes); });
 }
 
-// Each value has storage of its own, so that work in flight keeps the one that it was given.
-StoragePtr scalar_storage(const MemoryDesc &desc, const void *value) {
+} // namespace
+
+StoragePtr api::scalar_storage(const MemoryDesc &desc, const void *value) {
     require_host_scalar(desc);
     StoragePtr storage = cpu::allocate(size_in_bytes(desc));
     std::memcpy(storage->handle(), not_null(value, "value"), size_in_bytes(desc));
     return storage;
 }
-
-} // namespace
 
 Memory api::buffer_memory(const MemoryDesc &desc, Engine &engine, void *handle, FunctionRef<StoragePtr(void *)> wrap,
                           FunctionRef<StoragePtr(size_t)> allocate) {
