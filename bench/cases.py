@@ -9,6 +9,7 @@ import torch
 from torch.nn import functional
 
 import binding as b
+import graphs as g
 from binding import Nibbles, Operation
 
 Tensor = torch.Tensor
@@ -18,7 +19,7 @@ Tensor = torch.Tensor
 class Instance:
     function: Callable[..., Tensor]
     inputs: tuple[Tensor, ...]
-    operation: Operation
+    operation: Operation | g.Graph
     products: int = 0  # multiply-adds
 
 
@@ -100,6 +101,23 @@ def depthwise(batch: int, channels: int, side: int, kernel: int = 3) -> Instance
     )
 
 
+def attention(batch: int, heads: int, shared: int, queries: int, keys: int, depth: int, causal: bool = False) -> Instance:
+    """Each of the `shared` heads of keys and values serves an equal number of the others."""
+    q, k, v = normal(batch, heads, queries, depth), normal(batch, shared, keys, depth), normal(batch, shared, keys, depth)
+    graph = g.Graph()
+    left, right, values = (graph.input(each.unflatten(1, (shared, -1))) for each in (q, k, v))
+    scale, fill = (graph.input(torch.full((1,), value, device="cuda")) for value in (depth**-0.5, -torch.inf))
+    scores = graph.add(g.MULTIPLY, graph.add(g.MATMUL, left, right, settings={g.TRANSPOSE_B: True}), scale)
+    if causal:
+        indices = (graph.add(g.GEN_INDEX, scores, dtype=torch.int32, settings={g.AXIS: axis}) for axis in (-2, -1))
+        scores = graph.add(g.SELECT, graph.add(g.GREATER_EQUAL, *indices), scores, fill)
+    graph.add(g.MATMUL, graph.add(g.SOFTMAX, scores, dtype=q.dtype, settings={g.AXIS: -1}), values)
+    attend = partial(functional.scaled_dot_product_attention, is_causal=causal, enable_gqa=shared < heads)
+    return Instance(
+        lambda q, k, v: attend(q, k, v).unflatten(1, (shared, -1)), (q, k, v), graph, q.numel() * keys * (1 if causal else 2)
+    )
+
+
 def softmax(rows: int, columns: int) -> Instance:
     x = normal(rows, columns)
     operation = Operation("softmax_forward", [b.INFERENCE, b.SOFTMAX, x, b.DST, 1], {b.SRC: x})
@@ -150,7 +168,13 @@ Families = dict[str, list[partial[Instance]]]
 TARGETS = {"dense": 1.0, "bf16 decode": 1.15, "int4 decode": 2.5, "fused": 3.0, "memory-bound": 4.0}
 
 USUAL: Families = {
-    "dense": [partial(matmul, 4096, 4096, 4096), partial(matmul, 512, 4096, 4096), partial(conv3x3, 32, 128, 56)],
+    "dense": [
+        partial(matmul, 4096, 4096, 4096),
+        partial(matmul, 512, 4096, 4096),
+        partial(conv3x3, 32, 128, 56),
+        partial(attention, 4, 32, 32, 4096, 4096, 128, True),
+        partial(attention, 8, 32, 8, 1, 8192, 128),
+    ],
     "bf16 decode": [partial(matmul, 16, 4096, 4096), partial(matmul, 1, 14336, 4096)],
     "int4 decode": [partial(int4_matmul, *shape) for shape in ((1, 14336, 4096), (16, 14336, 4096), (1, 4096, 4096))],
     "fused": [
@@ -177,6 +201,9 @@ OTHER: Families = {
         partial(conv3x3, 16, 256, 30),
         partial(conv3x3, 8, 96, 40),
         partial(conv3x3, 16, 64, 56, torch.float32),
+        partial(attention, 2, 28, 4, 3000, 3000, 128, True),
+        partial(attention, 16, 12, 12, 512, 512, 64),
+        partial(attention, 1, 32, 8, 1, 20000, 128),
     ],
     "bf16 decode": [partial(matmul, *shape) for shape in ((4, 3584, 18944), (8, 1536, 1536), (24, 11008, 4096))],
     "int4 decode": [partial(int4_matmul, *shape) for shape in ((2, 3584, 18944), (8, 5120, 5120), (1, 8192, 2048, 32))],

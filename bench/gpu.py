@@ -15,6 +15,7 @@ import torch
 
 import cases
 from binding import Spinel
+from graphs import Graph
 
 Call = Callable[[], object]
 TOLERANCE = 2e-2  # of the norm: PyTorch rounds to bf16 after every operation
@@ -66,7 +67,9 @@ class Case:
     def checked_calls(self, spinel: Spinel, descriptor: object) -> list[Call]:
         primitive = spinel.make("dnnl_primitive_create", descriptor)
         self.output.fill_(float("nan"))
-        calls = [spinel.execution(primitive, spinel.bind(each.operation, self.output)) for each in self.instances]
+        return self.checked(spinel, [spinel.execution(primitive, spinel.bind(each.operation, self.output)) for each in self.instances])
+
+    def checked(self, spinel: Spinel, calls: list[Call]) -> list[Call]:
         calls[0]()
         spinel.fetch(self.output)
         self.check()
@@ -78,6 +81,16 @@ class Case:
     def describe(self, spinel: Spinel, vendors: bool) -> object:
         os.environ["SPINEL_VENDOR_LIBRARIES"] = str(int(vendors))
         return spinel.describe(self.instances[0].operation, self.output)
+
+    def time_both_ways(self, spinel: Spinel) -> tuple[float, float, str]:
+        """With vendors' libraries and without, and the name of the first kernel."""
+        if isinstance(self.instances[0].operation, Graph):
+            own = microseconds(self.checked(spinel, [each.operation.execution(spinel, self.output) for each in self.instances]))
+            return own, own, "graph"
+        descriptor, without_vendors = self.describe(spinel, True), self.describe(spinel, False)
+        kernel, own = spinel.name_of(descriptor), self.time_spinel(spinel, descriptor)
+        same = kernel == spinel.name_of(without_vendors)
+        return own, own if same else self.time_spinel(spinel, without_vendors), kernel
 
 
 def product_rate(dtype: torch.dtype) -> float:
@@ -109,7 +122,7 @@ def main() -> None:
     rates, bandwidth = {dtype: product_rate(dtype) for dtype in (torch.bfloat16, torch.float32)}, copy_rate()
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}")
     print(f"{rates[torch.bfloat16] / 5e5:.0f} TFLOP/s in bf16, {bandwidth / 1e6:.2f} TB/s\n")
-    print(f"{'microseconds':36}    eager  compile   Spinel generated   floor  speedup  kernel")
+    print(f"{'microseconds':40}    eager  compile   Spinel generated   floor  speedup  kernel")
     for family, makers in (cases.OTHER if options.other_shapes else cases.USUAL).items():
         over_eager, over_compiled = [], []
         for make in makers:
@@ -117,15 +130,12 @@ def main() -> None:
             eager = case.time_torch()
             compiles = family in ("fused", "memory-bound") and not options.no_compile
             compiled = case.time_torch(compiled=True) if compiles else float("nan")
-            descriptor, without_vendors = case.describe(spinel, True), case.describe(spinel, False)
-            kernel = spinel.name_of(descriptor)
-            own = case.time_spinel(spinel, descriptor)
-            generated = own if kernel == spinel.name_of(without_vendors) else case.time_spinel(spinel, without_vendors)
+            own, generated, kernel = case.time_both_ways(spinel)
             floor = max(case.instances[0].products / rates[case.output.dtype], case.bytes / bandwidth)
             over_eager.append(eager / own)
             over_compiled += [compiled / own] if compiles else []
             times = f"{eager:9.1f}{compiled:9.1f}{own:9.1f}{generated:10.1f}{floor:8.1f}".replace("nan", "  -")
-            print(f"{case.name:36}{times}{eager / own:8.2f}x  {kernel}", flush=True)
+            print(f"{case.name:40}{times}{eager / own:8.2f}x  {kernel}", flush=True)
         summary = f"{family}: {statistics.geometric_mean(over_eager):.2f}x eager (target {cases.TARGETS[family]}x)"
         if over_compiled:
             summary += f", {statistics.geometric_mean(over_compiled):.2f}x torch.compile"

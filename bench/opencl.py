@@ -112,6 +112,8 @@ def main() -> None:
     for family, makers in families.items():
         peer, speeds = "CLBlast" if family == "f32 products" else "CUDA", []
         for make in makers:
+            if make.func is cases.attention:  # graphs are bound to CUDA pointers
+                continue
             case = Case(make)
             own = time_spinel(case, opencl)
             other = time_clblast(case, opencl, sgemm) if peer == "CLBlast" else time_spinel(case, cuda)

@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "api/guard.hpp"
+#include "core/encodings.hpp"
 #include "core/engine.hpp"
 #include "core/names.hpp"
 
@@ -29,23 +30,19 @@ inline bool is_runtime_value(float value) { return std::bit_cast<unsigned>(value
 
 inline const MemoryDesc &or_absent(const MemoryDesc *desc) { return desc ? *desc : absent_desc; }
 
-// Only dense tensors exist, and they have one buffer.
-inline void check_buffer_index(int index) {
-    require(index == 0, "the buffer index is ", index, "; expected 0 for a dense tensor");
-}
-
-inline void *first_handle(int count, void **handles) {
-    require(count > 0, "nhandles is ", count, "; expected at least 1");
-    return deref(handles, "handles");
+inline int buffer_index(const MemoryDesc &desc, int index) {
+    require(index >= 0 && index < buffer_count(desc), "the buffer index is ", index, "; expected less than ",
+            buffer_count(desc), " for a ", encoding_name(desc), " tensor");
+    return index;
 }
 
 inline void check_engine_blob(size_t size) {
     require(size == 0, "the cache blob was not written by Spinel, whose engines have empty blobs");
 }
 
-// A memory object over `handle`, which may be DNNL_MEMORY_ALLOCATE.
-Memory buffer_memory(const MemoryDesc &desc, Engine &engine, void *handle, FunctionRef<StoragePtr(void *)> wrap,
-                     FunctionRef<StoragePtr(size_t)> allocate);
+// A memory object over `handles`, each of which may be DNNL_MEMORY_ALLOCATE.
+Memory buffer_memory(const MemoryDesc &desc, Engine &engine, int count, void **handles,
+                     FunctionRef<StoragePtr(void *)> wrap, FunctionRef<StoragePtr(size_t)> allocate);
 
 // Each value has storage of its own, so that work in flight keeps the one that it was given.
 StoragePtr scalar_storage(const MemoryDesc &desc, const void *value);

@@ -28,6 +28,7 @@ dnnl_status_t create(const char *function, dnnl_primitive_desc_t *pd, Engine *en
 const MemoryDesc &known_tensor(const MemoryDesc *desc, const char *name) {
     require_support(!has_runtime_values(deref(desc, name)), name,
                     " has run-time dimensions or strides, which only matmul and reorder take");
+    require_support(!desc->encoding, name, " is sparse or grouped, which only matmul takes");
     require(desc->format != dnnl_format_kind_host_scalar, name, " cannot be a host scalar");
     return *desc;
 }

@@ -19,9 +19,13 @@ void require_host_scalar(const MemoryDesc &desc) {
             dnnl_fmt_kind2str(desc.format), "; expected host_scalar");
 }
 
-Memory buffer_memory(const MemoryDesc &desc, Engine &engine, void *handle) {
+template <class Whole> Whole &buffer_of(Whole *memory, int index) {
+    return buffer_index(deref(memory, "memory").desc, index) ? memory->indices[index - 1] : *memory;
+}
+
+Memory buffer_memory(const MemoryDesc &desc, Engine &engine, int count, void **handles) {
     return api::buffer_memory(
-        desc, engine, handle, [&](void *given) { return engine.wrap(given); },
+        desc, engine, count, handles, [&](void *given) { return engine.wrap(given); },
         [&](size_t bytes) { return engine.allocate(bytes); });
 }
 
@@ -34,32 +38,36 @@ StoragePtr api::scalar_storage(const MemoryDesc &desc, const void *value) {
     return storage;
 }
 
-Memory api::buffer_memory(const MemoryDesc &desc, Engine &engine, void *handle, FunctionRef<StoragePtr(void *)> wrap,
-                          FunctionRef<StoragePtr(size_t)> allocate) {
+Memory api::buffer_memory(const MemoryDesc &desc, Engine &engine, int count, void **handles,
+                          FunctionRef<StoragePtr(void *)> wrap, FunctionRef<StoragePtr(size_t)> allocate) {
     require(!is_any(desc), "a memory object cannot have the format any; query the primitive descriptor for its choice");
     require(!has_runtime_values(desc), "a memory object cannot have run-time dimensions or strides");
     require_buffer(desc);
+    require(count >= buffer_count(desc), "nhandles is ", count, "; expected ", buffer_count(desc), " for a ",
+            encoding_name(desc), " tensor");
     Memory memory{desc, engine.shared_from_this(), nullptr};
-    if (handle != DNNL_MEMORY_ALLOCATE)
+    if (void *handle = deref(handles, "handles"); handle != DNNL_MEMORY_ALLOCATE)
         memory.storage = wrap(handle);
     else if (size_in_bytes(desc) == 0)
         memory.storage = wrap(nullptr);
     else
         memory.storage = memory.allocation = allocate(memory.capacity);
+    for (int index = 1; index < buffer_count(desc); ++index)
+        memory.indices.push_back(buffer_memory(index_desc(desc, index), engine, 1, handles + index, wrap, allocate));
     return memory;
 }
 
 dnnl_status_t dnnl_memory_create(dnnl_memory_t *memory, const_dnnl_memory_desc_t md, dnnl_engine_t engine,
                                  void *handle) {
-    return guard(__func__,
-                 [&] { hand_over(memory, "memory", buffer_memory(or_absent(md), deref(engine, "engine"), handle)); });
+    return guard(__func__, [&] {
+        hand_over(memory, "memory", buffer_memory(or_absent(md), deref(engine, "engine"), 1, &handle));
+    });
 }
 
 dnnl_status_t dnnl_memory_create_v2(dnnl_memory_t *memory, const_dnnl_memory_desc_t md, dnnl_engine_t engine,
                                     int nhandles, void **handles) {
     return guard(__func__, [&] {
-        hand_over(memory, "memory",
-                  buffer_memory(or_absent(md), deref(engine, "engine"), first_handle(nhandles, handles)));
+        hand_over(memory, "memory", buffer_memory(or_absent(md), deref(engine, "engine"), nhandles, handles));
     });
 }
 
@@ -80,8 +88,7 @@ dnnl_status_t dnnl_memory_get_data_handle(const_dnnl_memory_t memory, void **han
 dnnl_status_t dnnl_memory_get_data_handle_v2(const_dnnl_memory_t memory, void **handle, int index) {
     return guard(__func__, [&] {
         if (memory) require_buffer(memory->desc);
-        check_buffer_index(index);
-        deref(handle, "handle") = memory ? memory->storage->handle() : nullptr;
+        deref(handle, "handle") = memory ? buffer_of(memory, index).storage->handle() : nullptr;
     });
 }
 
@@ -91,8 +98,7 @@ dnnl_status_t dnnl_memory_set_data_handle(dnnl_memory_t memory, void *handle) {
 
 dnnl_status_t dnnl_memory_set_data_handle_v2(dnnl_memory_t memory, void *handle, int index) {
     return guard(__func__, [&] {
-        require_buffer(deref(memory, "memory").desc);
-        check_buffer_index(index);
+        memory = &buffer_of(memory, index), require_buffer(memory->desc);
         if (handle == memory->storage->handle()) return;
         const bool own = memory->allocation && handle == memory->allocation->handle();
         memory->storage = own ? memory->allocation : memory->engine->wrap_like(*memory->storage, handle);
@@ -106,8 +112,8 @@ dnnl_status_t dnnl_memory_map_data(const_dnnl_memory_t memory, void **mapped) {
 dnnl_status_t dnnl_memory_map_data_v2(const_dnnl_memory_t memory, void **mapped, int index) {
     return guard(__func__, [&] {
         not_null(mapped, "mapped");
-        check_buffer_index(index);
-        *mapped = size_in_bytes(deref(memory, "memory").desc) ? memory->storage->map(memory->capacity) : nullptr;
+        const Memory &buffer = buffer_of(memory, index);
+        *mapped = size_in_bytes(buffer.desc) ? buffer.storage->map(buffer.capacity) : nullptr;
     });
 }
 
@@ -117,9 +123,7 @@ dnnl_status_t dnnl_memory_unmap_data(const_dnnl_memory_t memory, void *mapped) {
 
 dnnl_status_t dnnl_memory_unmap_data_v2(const_dnnl_memory_t memory, void *mapped, int index) {
     return guard(__func__, [&] {
-        not_null(memory, "memory");
-        check_buffer_index(index);
-        if (mapped) memory->storage->unmap(mapped);
+        if (const Memory &buffer = buffer_of(memory, index); mapped) buffer.storage->unmap(mapped);
     });
 }
 

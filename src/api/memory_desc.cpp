@@ -26,8 +26,13 @@ MemoryDesc in_whole_bytes(const MemoryDesc &desc) {
 }
 
 void query(const MemoryDesc &desc, int what, void *result) {
+    const dnnl_format_kind_t format = desc.encoding ? dnnl_format_kind_sparse : desc.format;
+    const auto encoding = [&] {
+        require(bool(desc.encoding), "query ", what, " needs a sparse descriptor");
+        return desc.encoding;
+    };
     const auto blocked = [&] {
-        require(desc.format == dnnl_blocked, "the descriptor's format kind is ", dnnl_fmt_kind2str(desc.format),
+        require(format == dnnl_blocked, "the descriptor's format kind is ", dnnl_fmt_kind2str(format),
                 "; only a blocked one has strides and blocks");
         return &desc;
     };
@@ -39,13 +44,23 @@ void query(const MemoryDesc &desc, int what, void *result) {
     case dnnl_query_submemory_offset_s64: return answer(result, desc.offset);
     case dnnl_query_padded_dims: return answer(result, &desc.padded_dims);
     case dnnl_query_padded_offsets: return answer(result, &absent_desc.dims); // always zeros
-    case dnnl_query_format_kind: return answer(result, desc.format);
+    case dnnl_query_format_kind: return answer(result, format);
+    case dnnl_query_num_handles_s32: return answer(result, buffer_count(desc));
+    case dnnl_query_sparse_encoding: return answer(result, encoding().kind);
+    case dnnl_query_nnz_s64: return answer(result, is_grouped(desc) ? volume(shape_of(desc)) : encoding().count);
     case dnnl_query_strides: return answer(result, &blocked()->strides);
     case dnnl_query_inner_nblks_s32: return answer(result, blocked()->block_count);
     case dnnl_query_inner_blks: return answer(result, &blocked()->block_sizes);
     case dnnl_query_inner_idxs: return answer(result, &blocked()->block_axes);
     default: fail(dnnl_unimplemented, "query ", what, " does not apply to a memory descriptor");
     }
+}
+
+void create_encoded(dnnl_memory_desc_t *md, int ndims, const Dim *dims, const DataType &type,
+                    const Encoding &encoding) {
+    hand_over(md, "md",
+              ndims ? in_whole_bytes(encoded_desc(shape(ndims, dims), known_type(type, "data_type"), encoding))
+                    : absent_desc);
 }
 
 } // namespace
@@ -76,6 +91,37 @@ dnnl_status_t dnnl_memory_desc_create_with_strides(dnnl_memory_desc_t *md, int n
 
 dnnl_status_t dnnl_memory_desc_create_host_scalar(dnnl_memory_desc_t *md, dnnl_data_type_t data_type) {
     return guard(__func__, [&] { hand_over(md, "md", host_scalar_desc(known_type(data_type, "data_type"))); });
+}
+
+dnnl_status_t dnnl_memory_desc_create_with_csr_encoding(dnnl_memory_desc_t *md, int ndims, const dnnl_dims_t dims,
+                                                        dnnl_data_type_t data_type, dnnl_dim_t nnz,
+                                                        dnnl_data_type_t indices_dt, dnnl_data_type_t pointers_dt) {
+    return guard(__func__, [&] {
+        create_encoded(md, ndims, dims, data_type,
+                       {dnnl_csr, nnz, known_type(indices_dt, "indices_dt"), known_type(pointers_dt, "pointers_dt")});
+    });
+}
+
+dnnl_status_t dnnl_memory_desc_create_with_coo_encoding(dnnl_memory_desc_t *md, int ndims, const dnnl_dims_t dims,
+                                                        dnnl_data_type_t data_type, dnnl_dim_t nnz,
+                                                        dnnl_data_type_t indices_dt) {
+    return guard(__func__, [&] {
+        create_encoded(md, ndims, dims, data_type, {dnnl_coo, nnz, known_type(indices_dt, "indices_dt")});
+    });
+}
+
+dnnl_status_t dnnl_memory_desc_create_with_packed_encoding(dnnl_memory_desc_t *md, int ndims, const dnnl_dims_t dims,
+                                                           dnnl_data_type_t data_type, dnnl_dim_t nnz) {
+    return guard(__func__, [&] { create_encoded(md, ndims, dims, data_type, {dnnl_packed, nnz}); });
+}
+
+dnnl_status_t dnnl_memory_desc_create_with_grouped_encoding(dnnl_memory_desc_t *md, int ndims, const dnnl_dims_t dims,
+                                                            dnnl_data_type_t data_type, int variable_dim_idx,
+                                                            dnnl_dim_t group_count, dnnl_data_type_t offsets_dt) {
+    return guard(__func__, [&] {
+        create_encoded(md, ndims, dims, data_type,
+                       {dnnl_grouped, group_count, known_type(offsets_dt, "offsets_dt"), {}, variable_dim_idx});
+    });
 }
 
 dnnl_status_t dnnl_memory_desc_create_submemory(dnnl_memory_desc_t *md, const_dnnl_memory_desc_t parent,
@@ -128,15 +174,15 @@ dnnl_status_t dnnl_memory_desc_query(const_dnnl_memory_desc_t md, dnnl_query_t w
 dnnl_status_t dnnl_memory_desc_query_v2(const_dnnl_memory_desc_t md, dnnl_query_t what, int index, void *result) {
     return guard(__func__, [&] {
         const MemoryDesc &desc = deref(md, "md");
-        check_buffer_index(std::max(index, 0));
-        require(!one_of(raw(what), dnnl_query_sparse_encoding, dnnl_query_nnz_s64), "query ", raw(what),
-                " needs a sparse descriptor");
-        raw(what) == dnnl_query_num_handles_s32 ? answer(result, 1) : query(desc, raw(what), result);
+        buffer_index(desc, std::max(index, 0)) && raw(what) == dnnl_query_data_type
+            ? answer(result, index_desc(desc, index).type)
+            : query(desc, raw(what), result);
     });
 }
 
 size_t dnnl_memory_desc_get_size(const_dnnl_memory_desc_t md) { return size_in_bytes(or_absent(md)); }
 
 size_t dnnl_memory_desc_get_size_v2(const_dnnl_memory_desc_t md, int index) {
-    return index == 0 ? dnnl_memory_desc_get_size(md) : 0;
+    if (!md || index < 0 || index >= buffer_count(*md)) return 0;
+    return size_in_bytes(index ? index_desc(*md, index) : *md);
 }

@@ -98,7 +98,7 @@ dnnl_status_t dnnl_ocl_interop_memory_create_v2(dnnl_memory_t *memory, const_dnn
             enumerator(memory_kind, "the memory kind", dnnl_ocl_interop_buffer) == dnnl_ocl_interop_usm;
         hand_over(memory, "memory",
                   buffer_memory(
-                      or_absent(memory_desc), *engine, first_handle(nhandles, handles),
+                      or_absent(memory_desc), *engine, nhandles, handles,
                       [&](void *handle) { return opencl::DeviceStorage::wrap(device, handle, unified); },
                       [&](size_t bytes) { return opencl::DeviceStorage::allocate(device, bytes, unified); }));
     });

@@ -15,6 +15,7 @@ const PrimitiveDesc &shared(const_dnnl_primitive_desc_t pd) { return *deref(pd, 
 // The API counts tensors and the operands of post-ops, but not the arguments of other attributes.
 int count_tensors(const Operation &operation, bool output) {
     return int(std::ranges::count_if(operation.arguments, [&](const Argument &argument) {
+        if (argument.part) return false;
         return argument.output == output && !argument.unused
                && (argument.id < DNNL_ARG_ATTR_DROPOUT_OFFSET
                    || (argument.id >= DNNL_ARG_MULTIPLE_SRC

@@ -78,7 +78,7 @@ dnnl_status_t dnnl_sycl_interop_memory_create_v2(dnnl_memory_t *memory, const_dn
             enumerator(memory_kind, "the memory kind", dnnl_sycl_interop_buffer) == dnnl_sycl_interop_buffer;
         hand_over(memory, "memory",
                   buffer_memory(
-                      or_absent(memory_desc), *engine, first_handle(nhandles, handles),
+                      or_absent(memory_desc), *engine, nhandles, handles,
                       [&](void *handle) { return site.wrap(handle, as_buffer); },
                       [&](size_t bytes) { return site.allocate(bytes, as_buffer); }));
     });

@@ -1,5 +1,5 @@
-// Exports the rest of oneDNN's C functions, so that any program links and loads. Each returns dnnl_unimplemented.
-// To implement one, delete it here.
+// Functions that oneDNN exports but declares in none of its public headers. They let any program link and load, and
+// each returns dnnl_unimplemented.
 
 #include "api/guard.hpp"
 #include "oneapi/dnnl/dnnl_common_types.h"
@@ -20,11 +20,6 @@
 namespace spinel::api::stubs {
 
 // clang-format off
-// Sparse and grouped memory
-STUB(memory_desc_create_with_coo_encoding) STUB(memory_desc_create_with_csr_encoding)
-STUB(memory_desc_create_with_grouped_encoding) STUB(memory_desc_create_with_packed_encoding)
-
-// Exported by oneDNN, but declared in none of its public headers
 STUB(gemm_bf16bf16f32) STUB(impl_notify_profiling_complete) STUB(impl_zero_pad)
 STUB(memory_desc_create_with_string_tag) STUB(memory_desc_set_data_type)
 // clang-format on

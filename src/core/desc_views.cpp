@@ -9,6 +9,7 @@ namespace spinel {
 namespace {
 
 void require_static_tensor(const MemoryDesc &desc, const char *action) {
+    require(!desc.encoding, "cannot ", action, " a sparse or grouped descriptor");
     require(!is_absent(desc) && one_of(desc.format, dnnl_blocked, dnnl_format_kind_any), "cannot ", action,
             " a descriptor that is empty or has no format");
     require(!has_runtime_values(desc), "cannot ", action, " a descriptor with run-time dimensions or strides");
@@ -31,6 +32,7 @@ void move_axis(const MemoryDesc &from, int axis, MemoryDesc &to, int new_axis) {
 } // namespace
 
 MemoryDesc submemory(const MemoryDesc &parent, const Dim *dims, const Dim *offsets) {
+    require_support(!parent.encoding, "the parent of a submemory cannot be sparse or grouped");
     require_support(!has_runtime_values(parent), "the parent of a submemory cannot have run-time values");
     for (int axis = 0; axis < parent.rank; ++axis) {
         const Dim dim = dims[axis], first = offsets[axis];

@@ -114,6 +114,7 @@ struct dnnl_engine : std::enable_shared_from_this<dnnl_engine> {
     // Chooses the layout for weights of format `any`.
     virtual spinel::MemoryDesc arrange_weights(const spinel::MemoryDesc &weights,
                                                const spinel::WeightsUse &use) const = 0;
+    virtual bool accepts(const spinel::Attention & /*step*/) const { return true; }
     virtual std::shared_ptr<const spinel::Program> compile(spinel::Plan plan) = 0;
 
     // Engines with the same one share their memory and streams. It is null for the host, outside any runtime.
@@ -146,6 +147,7 @@ struct dnnl_memory {
     spinel::StoragePtr storage;
     spinel::StoragePtr allocation{}; // the library's own buffer, kept while the user points `storage` elsewhere
     spinel::Dim capacity = spinel::bytes_of(desc.type, desc.offset) + spinel::Dim(spinel::size_in_bytes(desc));
+    std::vector<dnnl_memory> indices{}; // the further buffers of a sparse or grouped tensor
 };
 
 namespace spinel {

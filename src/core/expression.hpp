@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "core/data_type.hpp"
@@ -90,7 +91,13 @@ public:
     Value apply(Op op, std::initializer_list<Value> arguments);
     Value random(Op op, Value argument, Operand position, Operand seed, Operand offset);
     void store(Operand target, Value value) { outputs.push_back({std::move(target), value.node}); }
+    // Adds the outputs of another expression, with the nodes that they need. `stand_in` may give a value for a node.
+    void append(const Expression &other, FunctionRef<std::optional<Value>(const Node &)> stand_in);
+    // The same, with values for the inputs from some buffers.
+    void append(const Expression &other, std::initializer_list<std::pair<int, Value>> stand_ins);
 
+    // Which nodes depend on an input that passes the test.
+    std::vector<bool> depending_on(FunctionRef<bool(const Operand &)> test) const;
     // Which nodes the outputs depend on.
     std::vector<bool> live_nodes() const;
     // For each node, the longest chain of folds that ends in it.
@@ -99,6 +106,9 @@ public:
     int folds_before(int node) const;
     // Whether f32 arithmetic would lose digits that the outputs can hold.
     bool needs_f64() const;
+
+    // Empty unless the node is an input.
+    Operand input_at(int node) const { return nodes[node].op == Op::input ? inputs[nodes[node].input] : Operand(); }
 
     // Visits the inputs and then the outputs.
     void for_each_operand(auto &&visit) {
@@ -109,6 +119,9 @@ public:
 private:
     Value add(const Node &node);
 };
+
+// Multiplies by the inverse of each divisor that is the same along the last axis, which may change the last digit.
+Expression without_divisions(const Expression &epilogue);
 
 inline Value apply(Op op, Value x) { return x.expression->apply(op, {x}); }
 inline Value apply(Op op, Value x, Value y) { return x.expression->apply(op, {x, y}); }

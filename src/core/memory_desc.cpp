@@ -177,6 +177,7 @@ Dim block_of(const MemoryDesc &desc, int axis) {
 }
 
 size_t size_in_bytes(const MemoryDesc &desc) {
+    if (desc.format == dnnl_format_kind_sparse) return bytes_of(desc.type, desc.encoding.count);
     if (!one_of(desc.format, dnnl_blocked, dnnl_format_kind_host_scalar) || is_empty(desc)) return 0;
     if (has_runtime_values(desc)) return DNNL_RUNTIME_SIZE_VAL;
     Dim elements = block_volume(desc);
@@ -188,6 +189,7 @@ size_t size_in_bytes(const MemoryDesc &desc) {
 
 Dim reach_in_bytes(const MemoryDesc &desc) {
     if (size_in_bytes(desc) == 0 || has_runtime_values(desc)) return 0;
+    if (desc.format == dnnl_format_kind_sparse) return Dim(size_in_bytes(desc));
     const Layout layout = layout_of(desc);
     Dim last = layout.offset;
     for (int axis = 0; axis < desc.rank; ++axis) last += layout.axes[axis].offset(desc.padded_dims[axis] - 1);
@@ -209,8 +211,8 @@ Layout layout_of(const MemoryDesc &desc) {
 
 bool equivalent(const MemoryDesc &a, const MemoryDesc &b) {
     if (is_absent(a) || is_absent(b)) return a.rank == b.rank;
-    if (std::tie(a.rank, a.type, a.format, a.offset, a.block_count)
-        != std::tie(b.rank, b.type, b.format, b.offset, b.block_count))
+    if (std::tie(a.rank, a.type, a.format, a.offset, a.block_count, a.encoding)
+        != std::tie(b.rank, b.type, b.format, b.offset, b.block_count, b.encoding))
         return false;
     for (int axis = 0; axis < a.rank; ++axis)
         if (a.dims[axis] != b.dims[axis] || a.padded_dims[axis] != b.padded_dims[axis]

@@ -10,6 +10,21 @@
 #include "core/data_type.hpp"
 #include "core/layout.hpp"
 
+namespace spinel {
+
+// Grouped and packed values lie as dense ones do. The others are a list, in the format `sparse`.
+struct Encoding {
+    dnnl_sparse_encoding_t kind = dnnl_sparse_encoding_undef;
+    Dim count = 0; // of entries, or of groups
+    DataType index_type = dnnl_data_type_undef, pointer_type = dnnl_data_type_undef;
+    int axis = 0; // along which the groups lie
+
+    explicit operator bool() const { return kind != dnnl_sparse_encoding_undef; }
+    bool operator==(const Encoding &) const = default;
+};
+
+} // namespace spinel
+
 // The API hands out pointers to these arrays, so they have the API's types.
 struct dnnl_memory_desc {
     int rank = 0;
@@ -20,6 +35,7 @@ struct dnnl_memory_desc {
     dnnl_dims_t dims{}, padded_dims{};
     dnnl_dims_t strides{};                   // between whole blocks
     dnnl_dims_t block_sizes{}, block_axes{}; // outermost first
+    spinel::Encoding encoding{};
 };
 
 namespace spinel {

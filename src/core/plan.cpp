@@ -27,6 +27,11 @@ struct OperandWalk {
     void operator()(Reduce &step) const { step.expression.for_each_operand(visit); }
     void operator()(Contract &step) const {
         for_each_operand(step.a, visit), for_each_operand(step.b, visit), step.epilogue.for_each_operand(visit);
+        if (step.ends) visit(step.ends);
+    }
+    void operator()(Sparse &step) const {
+        visit(step.values), visit(step.rows), visit(step.columns), visit(step.dense),
+            step.epilogue.for_each_operand(visit);
     }
     void operator()(Window &step) const {
         for_each_operand(step.source, visit), for_each_operand(step.other, visit),
@@ -36,7 +41,9 @@ struct OperandWalk {
         visit(step.image), visit(step.filter), step.epilogue.for_each_operand(visit);
     }
     void operator()(Attention &step) const {
-        (*this)(step.scores), (*this)(step.weights), (*this)(step.result), visit(step.reach);
+        (*this)(step.scores), (*this)(step.weights), (*this)(step.result);
+        for (Operand *operand : {&step.reach, &step.unmasked, &step.counting})
+            if (*operand) visit(*operand);
     }
 };
 
@@ -61,10 +68,14 @@ void Reduce::settle_empty_folds() {
     }
 }
 
-void Contract::simplify_batch() {
+void Contract::simplify_batch(Contract *second) {
+    if (ends) return;
     AxisLists along_m, others;
-    add_axes(a, along_m), add_axes(b, others);
-    epilogue.for_each_operand([&](Operand &operand) { along_m.push_back(&operand.layout.axes); });
+    for (Contract *product : {this, second}) {
+        if (!product) continue;
+        add_axes(product->a, along_m), add_axes(product->b, others);
+        product->epilogue.for_each_operand([&](Operand &operand) { along_m.push_back(&operand.layout.axes); });
+    }
     AxisLists all = along_m;
     all.insert(all.end(), others.begin(), others.end());
     const auto drop = [](const AxisLists &lists, size_t axis) {
@@ -84,7 +95,7 @@ void Contract::simplify_batch() {
             absorb(all, axis, inner);
         } else if (last && std::ranges::all_of(others, [&](const auto *axes) { return (*axes)[axis].is(0); })
                    && std::ranges::all_of(along_m, whole)
-                   && (m < 64 || (continued(along_m.front()) && continued(along_m.back())))) {
+                   && (m < 64 || (!second && continued(along_m.front()) && continued(along_m.back())))) {
             absorb(along_m, axis, inner), drop(others, axis);
         } else {
             continue;
@@ -92,6 +103,7 @@ void Contract::simplify_batch() {
         inner *= batch[axis];
         batch.erase(batch.begin() + Dim(axis));
     }
+    if (second) second->batch = batch, second->m = m;
 }
 
 void Contract::swap_sides() {

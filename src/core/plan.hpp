@@ -47,6 +47,9 @@ struct Contract {
     Side a, b;
     int precision = 24;  // significant bits of f32 values that the products must keep
     Expression epilogue; // over the batch axes, M and N; it reads Operand::accumulator
+    // Optional, s32: the batch is one axis of groups, each with the rows from the end of the one before to its own.
+    // Nothing of A or of the outputs varies along that axis.
+    Operand ends{};
 
     // s32 sums are exact.
     DataType accumulator_type() const {
@@ -54,10 +57,24 @@ struct Contract {
         const auto integral = [](const Side &side) { return is_integer(side.values.type) && !side.scale; };
         return integral(a) && integral(b) ? dnnl_s32 : dnnl_f32;
     }
-    // Drops batch axes of one index, and merges others with each other or with M.
-    void simplify_batch();
+    // Drops batch axes of one index, and merges others with each other or with M. A second product over the same batch
+    // and rows may follow suit.
+    void simplify_batch(Contract *second = nullptr);
     // Transposes the product.
     void swap_sides();
+};
+
+// A product of a sparse matrix, M by K, and a dense one.
+struct Sparse {
+    Dim m, n, k, count;
+    Operand values;        // f32, for each of `count` entries
+    Operand rows, columns; // s32, for each entry; the rows ascend
+    bool compressed;       // `rows` instead has the first entry of each row, and then the end of the last
+    bool transposed;       // the rows lie along K, and the columns along M
+    Operand dense;         // over N and K, unblocked and adjacent along N; f32, bf16 or f16
+    Expression epilogue;   // over M and N
+
+    Dim sparse_rows() const { return transposed ? k : m; }
 };
 
 // Combines, for each channel, the inputs that three axes of taps name. Its operands have the axes batch, position and
@@ -100,11 +117,18 @@ struct Attention {
     Reduce weights; // over the columns of the scores
     Contract result;
     std::vector<int> locals; // buffers that are not the Plan's: each is dense, and used by these three alone
-    Operand reach{};         // optional: for each row, the number of leading columns whose weights may be other than 0
+    // Whether the weights are exp(score - greatest), with the inverse of their total as the last output. The scores
+    // are then the only output of their epilogue and the only input of the Reduce, and both are local.
+    bool softmax = false;
+    bool guarded = false; // whether such a softmax gives 0 for a row of -infinity, and not NaN
+    // All optional. The first two give a number of leading columns for each row.
+    Operand reach{};    // whose weights may be other than 0
+    Operand unmasked{}; // which the last operation on the scores leaves as they are
+    Operand counting{}; // an input of that epilogue that holds the number of each column
 };
 
-// Winograd and Attention are for the CPU.
-using Step = std::variant<Map, Reduce, Contract, Window, Winograd, Attention>;
+// Winograd is for the CPU, and Attention for an engine that accepts it.
+using Step = std::variant<Map, Reduce, Contract, Sparse, Window, Winograd, Attention>;
 
 using OperandVisitor = FunctionRef<void(Operand &)>;
 void for_each_operand(Contract::Side &side, OperandVisitor visit);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/encodings.hpp"
 #include "core/error.hpp"
 
 namespace spinel {
@@ -53,6 +54,8 @@ std::ostream &operator<<(std::ostream &out, ArgumentName name) {
 void Operation::declare(int id, const MemoryDesc &desc, bool output) {
     if (is_absent(desc)) return;
     require(desc.format != dnnl_format_kind_undef, ArgumentName{id}, " has no format");
+    require_support(buffer_count(desc) == 1 || kind == dnnl_matmul, ArgumentName{id}, " is a ", encoding_name(desc),
+                    " tensor, which only matmul takes");
     const auto existing = std::ranges::find(arguments, id, &Argument::id);
     if (existing == arguments.end())
         arguments.push_back({id, desc, output, int(arguments.size())});
@@ -60,8 +63,15 @@ void Operation::declare(int id, const MemoryDesc &desc, bool output) {
         existing->desc = desc;
 }
 
-const Argument *Operation::find(int id) const {
-    const auto found = std::ranges::find(arguments, id, &Argument::id);
+void Operation::declare_indices(int id) {
+    for (int part = 1; part < buffer_count(desc(id)); ++part)
+        arguments.push_back(
+            {.id = id, .desc = index_desc(desc(id), part), .buffer = int(arguments.size()), .part = part});
+}
+
+const Argument *Operation::find(int id, int part) const {
+    const auto found =
+        std::ranges::find_if(arguments, [&](const Argument &own) { return own.id == id && own.part == part; });
     return found == arguments.end() ? nullptr : &*found;
 }
 
@@ -70,8 +80,8 @@ const MemoryDesc &Operation::desc(int id) const {
     return argument ? argument->desc : absent_desc;
 }
 
-Operand Operation::operand(int id) const {
-    const Argument *argument = find(id);
+Operand Operation::operand(int id, int part) const {
+    const Argument *argument = find(id, part);
     return argument ? operand_of(argument->buffer, argument->desc) : Operand();
 }
 
@@ -111,6 +121,11 @@ const StoragePtr *storage_for(const Executable::Need &need, std::span<const dnnl
     const ArgumentName &name = need.name;
     const Memory *memory = passed(arguments, name.id);
     require(memory, name, " is missing from the execution arguments");
+    if (need.part) {
+        require(memory->desc.encoding.kind == need.encoding && need.part <= std::ssize(memory->indices), name, " is a ",
+                encoding_name(memory->desc), " tensor, unlike the primitive's");
+        memory = &memory->indices[need.part - 1];
+    }
     const DataType type = memory->desc.type;
     const auto is_byte = [](DataType choice) { return one_of(choice, dnnl_s8, dnnl_u8); };
     require(type == need.type || name.id == DNNL_ARG_SCRATCHPAD || (is_byte(type) && is_byte(need.type)), name,
@@ -169,6 +184,7 @@ Executable::Executable(const Operation &operation, Engine &engine) {
                                              desc.type,
                                              argument.unused ? 0 : reach_in_bytes(desc),
                                              desc.format == dnnl_format_kind_host_scalar});
+        if (argument.part) need.encoding = operation.desc(argument.id).encoding.kind, need.part = argument.part;
         if (operation.kind != dnnl_reorder || !engine.device) continue;
         const Range bytes{bytes_of(desc.type, desc.offset + 1) - bytes_of(desc.type, 1), need.bytes};
         const bool overwritten = argument.output && operation.attributes.post_ops.entries.empty()

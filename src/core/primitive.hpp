@@ -24,6 +24,7 @@ struct Argument {
     bool output = false;
     int buffer = 0;      // in the Plan
     bool unused = false; // queries describe it, but an execution need not pass it
+    int part = 0;        // which buffer of the memory; those from 1 on hold the indices of a sparse or grouped tensor
 };
 
 // The answer to a query about an operation's parameters.
@@ -49,11 +50,13 @@ struct Operation {
     void describe(std::initializer_list<std::pair<dnnl_query_t, Parameter>> answers) {
         parameters.insert(parameters.end(), answers);
     }
-    const Argument *find(int id) const;
+    // Adds an argument's buffers of indices.
+    void declare_indices(int id);
+    const Argument *find(int id, int part = 0) const;
     // The absent descriptor where there is no such argument.
     const MemoryDesc &desc(int id) const;
     // The argument over an index space of its own rank; axes of extent 1 broadcast. Empty where there is none.
-    Operand operand(int id) const;
+    Operand operand(int id, int part = 0) const;
     bool has_runtime_values() const;
 };
 
@@ -71,6 +74,8 @@ struct Executable {
         Dim bytes;
         bool on_host = false;               // a host scalar
         std::optional<Transfer> transfer{}; // for an argument that may lie on another device
+        dnnl_sparse_encoding_t encoding{};  // that its memory must have, if it is a `part` from 1 on
+        int part = 0;
     };
     std::vector<Need> needs; // of each argument
     Dim scratch_bytes;

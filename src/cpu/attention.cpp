@@ -23,14 +23,70 @@ struct Slot {
     bool operator==(const Slot &) const = default;
 };
 
+// The weights of a softmax, divided by their total, in the place of the scores.
+class Softmax final : public Routine {
+public:
+    Softmax(const Attention &step, Dim stride)
+        : buffer_(step.result.a.values.buffer),
+          rows_(volume(step.scores.batch) * step.scores.m),
+          columns_(step.scores.n),
+          stride_(stride),
+          guarded_(step.guarded) {}
+
+    const char *name() const override { return "softmax"; }
+    void run(void *const *buffers, const Threads &threads) const override {
+        const Team team(threads, double(rows_ * columns_) / 4);
+        team.for_each(team.size(), [&](Dim task) {
+            const Range rows = Range{0, rows_}.share(task, team.size());
+            kernels().softmax(static_cast<float *>(buffers[buffer_]) + rows.begin * stride_, rows.size(), columns_,
+                              stride_, guarded_);
+        });
+    }
+
+private:
+    int buffer_;
+    Dim rows_, columns_, stride_;
+    bool guarded_;
+};
+
+// Weights of 16 bits are worth rounding only for the processor's products of such.
+bool suits_softmax(const Attention &step) {
+    const bool rounds = step.result.a.values.type == dnnl_bf16 && (processor().bf16 || processor().amx);
+    return step.softmax && step.weights.expression.outputs.size() == 2 && !rounds
+           && step.result.accumulator_type() == dnnl_f32 && !step.scores.epilogue.needs_f64();
+}
+
+// Leaves one local buffer, whose rows lie `stride` apart.
+void prepare_for_softmax(Attention &step, Dims dims, Dim stride) {
+    dims.push_back(stride);
+    step.scores.epilogue = without_divisions(step.scores.epilogue);
+    step.scores.epilogue.outputs[0].target = step.result.a.values =
+        operand_of(step.locals[0], plain_desc(dims, dnnl_f32));
+    const int factors = std::exchange(step.weights.expression, {}).outputs.back().target.buffer;
+    const Expression divided = std::exchange(step.result.epilogue, {});
+    Expression &epilogue = step.result.epilogue;
+    epilogue.append(divided, [&](const Expression::Node &node) -> std::optional<Value> {
+        for (const int side : {0, 1}) // they multiply the sums, or a scale of the values
+            if (node.op == Op::multiply && divided.input_at(node.arguments[side]).buffer == factors)
+                return epilogue.load(divided.input_at(node.arguments[!side]));
+        return {};
+    });
+}
+
 class Bands final : public Routine {
 public:
-    explicit Bands(Attention step) : outer_(step.scores.batch), columns_(step.scores.n), reach_(step.reach) {
+    explicit Bands(Attention step)
+        : outer_(step.scores.batch), columns_(step.scores.n), stride_(columns_), reach_(step.reach) {
         outer_.push_back(step.scores.m);
         nanoseconds_ = product_nanoseconds(double(volume(outer_)), 1, columns_, double(step.scores.k + step.result.n));
         choose_band();
+        step.softmax = suits_softmax(step);
+        if (step.softmax) prepare_for_softmax(step, outer_, stride_ = spread_stride(columns_));
         assign_slots(step);
         // A band leaves out the columns that its masks hide, in steps of a grain.
+        for_each_operand(step.result.b, [&](const Operand &operand) {
+            if (operand.buffer != step.result.b.values.buffer && !operand.layout.axes.back().is(0)) reach_ = {};
+        });
         grain_ = reach_ ? round_up(ceil_div(columns_, most_widths), widest_tile) : columns_;
         for (const Dim length : {length_, outer_[axis_] % length_})
             for (Dim width = grain_; length && width < columns_ + grain_; width += grain_)
@@ -68,7 +124,7 @@ private:
             for (size_t axis = 0; axis < moving_axes; ++axis) slot.strides[axis] = operand.layout.axes[axis].stride;
             if (std::ranges::count(step.locals, operand.buffer))
                 slot.local_bytes = bytes_of(operand.type, length_ * volume(Shape(outer_).subspan(axis_ + 1))
-                                                              * (operand.layout.axes.back().is(0) ? 1 : columns_));
+                                                              * (operand.layout.axes.back().is(0) ? 1 : stride_));
             operand.buffer = int(std::ranges::find(slots_, slot) - slots_.begin());
             if (operand.buffer == std::ssize(slots_)) slots_.push_back(std::move(slot));
         };
@@ -93,8 +149,10 @@ private:
         dims.push_back(step.scores.n = step.result.k = width);
         step.weights.ranges = whole(dims);
         Routines routines;
-        compile(std::move(step.scores), routines), compile(std::move(step.weights), routines),
-            compile(std::move(step.result), routines);
+        compile(step.scores, routines);
+        step.softmax ? routines.push_back(std::make_unique<Softmax>(step, stride_))
+                     : compile(std::move(step.weights), routines);
+        compile(std::move(step.result), routines);
         return routines;
     }
 
@@ -132,7 +190,7 @@ private:
     }
 
     Dims outer_;
-    Dim columns_;
+    Dim columns_, stride_; // of the scores
     Operand reach_;
     double nanoseconds_;
     size_t axis_ = 0;

@@ -45,16 +45,11 @@ private:
 bool has_rows(const Operand &operand) { return column_axis(operand).is(1) && row_axis(operand).affine(); }
 bool has_f32_rows(const Operand &operand) { return operand.type == dnnl_f32 && has_rows(operand); }
 
-// Whether a node is an input, or the product of two, that is the same in all rows and that no output overwrites.
+// Whether a node depends only on inputs that are the same in all rows, and that no output overwrites.
 bool follows_columns(const Expression &epilogue, int index) {
-    const auto is_such_input = [&](int own) {
-        if (epilogue.nodes[own].op != Op::input) return false;
-        const Operand &input = epilogue.inputs[epilogue.nodes[own].input];
-        return input.buffer >= 0 && row_axis(input).is(0) && input != epilogue.outputs[0].target;
-    };
-    const Expression::Node &node = epilogue.nodes[index];
-    return node.op == Op::multiply ? is_such_input(node.arguments[0]) && is_such_input(node.arguments[1])
-                                   : is_such_input(index);
+    return epilogue.nodes[index].op != Op::constant && !epilogue.depending_on([&](const Operand &input) {
+        return input.buffer < 0 || !row_axis(input).is(0) || input == epilogue.outputs[0].target;
+    })[index];
 }
 
 Peeled follow(const Expression &epilogue, bool with_beta, Chain &chain) {

@@ -18,6 +18,7 @@ using Routines = std::vector<std::unique_ptr<const Routine>>;
 void compile(Map step, Routines &routines);
 void compile(Reduce step, Routines &routines);
 void compile(Contract step, Routines &routines);
+void compile(Sparse step, Routines &routines);
 void compile(Window step, Routines &routines);
 void compile(Winograd step, Routines &routines);
 void compile(Attention step, Routines &routines);

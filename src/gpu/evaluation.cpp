@@ -91,7 +91,8 @@ Text Evaluation::drawn(const Expression::Node &node, const Text &argument, const
                        : "0";
     };
     const Text seed = integer(inputs[1]), offset = writer_.offset(inputs->layout, point);
-    const Text position = writer_.let("u64", cat("(i64)", offset, " + ", inputs->layout.offset));
+    const Text position = writer_.let(
+        "u64", cat("(i64)", offset, " + ", inputs->layout.offset ? writer_.constant(inputs->layout.offset) : "0"));
     if (node.op == Op::random_above)
         return cat("philox(", seed, ", ", integer(inputs[2]), ", (u32)", position, ", (u32)(", position,
                    " >> 32)) > 4294967295.0 * ", argument);

@@ -38,7 +38,6 @@ constexpr const char *intel =
 // clang-format on
 
 void generate(const Winograd &, Generation &) { fail(dnnl_unimplemented, "a GPU has no Winograd kernels"); }
-void generate(const Attention &, Generation &) { fail(dnnl_unimplemented, "a GPU has no attention kernels"); }
 
 } // namespace
 

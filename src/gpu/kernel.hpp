@@ -73,7 +73,10 @@ struct Generation {
 void generate(Map step, Generation &generation);
 void generate(Reduce step, Generation &generation);
 void generate(Contract step, Generation &generation);
+void generate(const Sparse &step, Generation &generation);
 void generate(const Window &step, Generation &generation);
+bool can_generate(const Attention &step, const Hardware &hardware);
+void generate(const Attention &step, Generation &generation);
 
 // What the source of every kernel starts with.
 std::string prelude(const Hardware &hardware);

@@ -61,6 +61,7 @@ public:
     dnnl_engine_kind_t kind() const override { return dnnl_gpu; }
     StoragePtr allocate(size_t bytes) override { return own_.allocate(bytes); }
     MemoryDesc arrange_weights(const MemoryDesc &weights, const WeightsUse &use) const override;
+    bool accepts(const Attention &step) const override { return can_generate(step, own_.hardware); }
     std::shared_ptr<const Program> compile(Plan plan) override {
         return std::make_shared<DeviceProgram>(std::move(plan), *this);
     }

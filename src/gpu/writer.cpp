@@ -96,9 +96,7 @@ Text Writer::parameter(const Text &type, KernelParameter value) {
     return name;
 }
 
-Text Writer::size(Dim value) {
-    return cat("(idx)", generation_.interface.empty() ? parameter("i64", value) : cat(value));
-}
+Text Writer::constant(Dim value) { return generation_.interface.empty() ? parameter("i64", value) : cat(value); }
 
 Text Writer::buffer(int number) {
     Text &name = buffers_[number];
@@ -112,7 +110,7 @@ Text Writer::base(const Operand &operand) {
     Text &name = bases_[{operand.buffer, bytes}];
     if (name.empty()) {
         const Text start = buffer(operand.buffer);
-        name = cat("(", start, " + ", generation_.interface.empty() ? parameter("i64", bytes) : cat(bytes), ")");
+        name = cat("(", start, " + ", constant(bytes), ")");
     }
     return name;
 }

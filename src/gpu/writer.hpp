@@ -28,6 +28,12 @@ struct Index {
 };
 using Point = std::vector<Index>; // one for each axis
 
+inline Point point_at(const Texts &batch, const Index &row, const Index &column) {
+    Point point(batch.begin(), batch.end());
+    point.insert(point.end(), {row, column});
+    return point;
+}
+
 // Adjacent indices of an axis. Their count is a power of two, and the first is a multiple of it.
 struct Run {
     int axis = 0;
@@ -55,6 +61,7 @@ class Writer : public Code {
 public:
     Writer(Generation &generation, const char *form, Dim threads);
 
+    Generation &generation() const { return generation_; }
     const Hardware &hardware() const { return generation_.hardware; }
     // Every operand is announced, so that idx is wide enough.
     void cover(const Layout &layout, Shape extents);
@@ -66,8 +73,9 @@ public:
     // Adds the kernel to the generation. Its registers must let `resident` blocks share a multiprocessor.
     void finish(Dim blocks, Dim cluster = 1, Dim resident = 0);
 
-    // A number that does not change the source.
-    Text size(Dim value);
+    // A number that does not change the source, as an i64 or an idx.
+    Text constant(Dim value);
+    Text size(Dim value) { return cat("(idx)", constant(value)); }
     Text parameter(const Text &type, KernelParameter value);
 
     // From the layout's first element.

@@ -293,10 +293,7 @@ Stored Builder::place_as(Tensor &tensor, const Dims &dims) {
     return *staged_.emplace_back(&tensor, temporary(plain_desc(tensor.dims, tensor.type))).second.reshaped(dims);
 }
 
-Stored Builder::temporary(const MemoryDesc &desc) {
-    draft.temporaries.push_back(Dim(size_in_bytes(desc)));
-    return {Draft::first_temporary + int(draft.temporaries.size()) - 1, desc};
-}
+Stored Builder::temporary(const MemoryDesc &desc) { return {draft.add_temporary(Dim(size_in_bytes(desc))), desc}; }
 
 Stored Builder::prepared(const MemoryDesc &desc) {
     Stored own{draft.prepared.buffer, desc};

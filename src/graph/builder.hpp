@@ -25,17 +25,27 @@ struct Tensor {
     const MemoryDesc &layout() const { return coded ? coded->values.desc : absent_desc; }
 };
 
+// What a mask does to the rows of some scores. See Attention for the operands, which `search` computes.
+struct Masking {
+    std::optional<Reduce> search{};
+    Operand reach{}, unmasked{}, counting{};
+    bool guarded = false;
+};
+
 // The steps of a partition, before its temporaries have places.
 struct Draft {
     // Each temporary is a buffer of its own, from this number on.
     static constexpr int first_temporary = 1 << 20;
 
     explicit Draft(int ports) : plan(ports + 1), prepared{ports} {}
+    // Returns its buffer.
+    int add_temporary(Dim bytes) { return temporaries.push_back(bytes), first_temporary + int(temporaries.size()) - 1; }
+    // The steps from the first use of each temporary to the last.
+    std::map<int, Range> lifetimes();
 
     Plan plan;
-    std::vector<Dim> temporaries; // their bytes; -1 for those local to a step
-    // For some temporaries that hold scores, how many of each row's leading columns can be other than -infinity.
-    std::map<int, Operand> reaches;
+    std::vector<Dim> temporaries;     // their bytes; -1 for those local to a step
+    std::map<int, Masking> softmaxes; // by the temporary that holds their undivided weights
     // The steps that depend on constant inputs alone, and the buffer that keeps their results.
     std::vector<Step> preparation;
     Allotment prepared;
@@ -149,10 +159,13 @@ void lower_softmax(Builder &builder, const Node &node);
 void lower_prelu_gradient(Builder &builder, const Node &node);
 void lower_norm(Builder &builder, const Node &node);
 
-// Finds, for each row of scores, how many leading columns a mask leaves above -infinity. Empty unless that is cheap.
-Operand add_reach(Builder &builder, const Tensor &scores);
+// Empty unless there is a mask, and searching it is cheap.
+Masking masking_of(Builder &builder, const Tensor &scores);
 
-// Joins steps into Attention where `attends`, and gives the temporaries places in the scratch memory.
-void finish(Draft &draft, bool attends);
+// These follow the Builder, in this order.
+void join_attention(Draft &draft, const Engine &engine);
+// Has the steps around large matrices of scores take turns at bands of their rows.
+void take_in_bands(Draft &draft, const Engine &engine, Dim port_bytes);
+void place_temporaries(Draft &draft);
 
 } // namespace spinel::graph

@@ -49,13 +49,14 @@ Compiled::Compiled(const Partition &partition, std::vector<LogicalTensor> given,
       needs_(ports.size()) {
     Builder builder(partition, ports, inputs, engine, prepares);
     Draft &draft = builder.draft;
-    finish(draft, engine.kind() == dnnl_cpu);
+    Dim port_bytes = 0;
     for (int index = 0; index < std::ssize(ports); ++index) {
         LogicalTensor &port = ports[index];
         const Tensor *tensor = builder.at_port(index);
         if (!tensor) continue;
         const MemoryDesc &desc = (tensor->home ? *tensor->home : tensor->coded->values).desc;
         needs_[index] = {desc.type, reach_in_bytes(desc), tensor->on_host, tensor->constant};
+        port_bytes += needs_[index].bytes;
         if (has_strides(port)) continue;
         port.ndims = int(tensor->dims.size()), port.layout_type = dnnl_graph_layout_type_strided;
         if (!port.data_type) port.data_type = desc.type;
@@ -63,6 +64,7 @@ Compiled::Compiled(const Partition &partition, std::vector<LogicalTensor> given,
     }
     for (const auto &[input, output] : draft.in_place) in_place.push_back({ports[input].id, ports[output].id});
 
+    join_attention(draft, engine), take_in_bands(draft, engine, port_bytes), place_temporaries(draft);
     scratch_bytes = draft.plan.scratch.bytes, prepared_bytes_ = draft.prepared.bytes;
     constants_ = constants_of(draft.plan, engine);
     const auto compile = [&](std::vector<Step> steps) {

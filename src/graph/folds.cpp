@@ -44,6 +44,7 @@ void lower_softmax(Builder &builder, const Node &node) {
     const bool defers = node.kind == SoftMax && axis + 1 == std::ssize(dims) && result.port < 0 && !result.home
                         && bits_of(result.type) >= 16 && !is_integer(result.type)
                         && std::ranges::all_of(result.readers, reads_as_src);
+    const bool guarded = node.says(Attr::mode, "inf_as_zero"); // only a row of -infinity has a total below 1
     Builder::Sink sink;
     if (defers) {
         Dims rows = dims;
@@ -53,15 +54,12 @@ void lower_softmax(Builder &builder, const Node &node) {
         result.coded = {overwrites ? *source.home : builder.temporary(plain_desc(dims, result.type)),
                         builder.temporary(plain_desc(rows, dnnl_f32))};
         result.ready = true;
-        if (builder.engine.kind() == dnnl_cpu)
-            builder.draft.reaches[result.coded->values.buffer] = add_reach(builder, source);
+        (builder.draft.softmaxes[result.coded->values.buffer] = masking_of(builder, source)).guarded = guarded;
     } else {
         sink = builder.epilogue(result, Reindex::identity(dims), source.layout());
     }
     const Operand statistics = node.outputs.size() > 1 ? builder.place(builder.output(node, 1)).operand() : Operand();
     ops::add_reduce(builder.plan, dims, 1U << axis, [&](Expression &expression) {
-        // With inf_as_zero, only a row of -infinity has a total below 1.
-        const bool guarded = node.says(Attr::mode, "inf_as_zero");
         const Value x = Scope(builder, expression, dims.size()).value(source), peak = apply(Op::fold_max, x);
         const Value shifted = x - (guarded ? apply(Op::max, peak, -FLT_MAX) : peak);
         const Value weight = apply(Op::exp, shifted), total = apply(Op::fold_sum, weight);

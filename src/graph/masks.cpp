@@ -38,7 +38,7 @@ private:
 
 } // namespace
 
-Operand add_reach(Builder &builder, const Tensor &scores) {
+Masking masking_of(Builder &builder, const Tensor &scores) {
     const Node *node = scores.producer;
     const Dim columns = scores.dims.back();
     if (!node || !one_of(node->kind, Select, Add) || columns > 1 << 24 || volume(scores.dims) == 0) return {};
@@ -63,13 +63,18 @@ Operand add_reach(Builder &builder, const Tensor &scores) {
     Reduce search{whole(rows), causal ? 0 : 1U << (rows.size() - 1), {}};
     Expression &expression = search.expression;
     Scope scope(builder, expression, rows.size());
-    const Value shows = apply(Op::not_equal, scope.value(*masks.back()), -INFINITY), mask = scope.value(*masks[0]);
-    const Value count =
-        causal ? expression.constant(double(columns)) : expression.load(scope.placed(builder.counting(columns))) + 1;
+    const Value last = scope.value(*masks.back()), mask = scope.value(*masks[0]),
+                all = expression.constant(double(columns));
+    const Value shows = apply(Op::not_equal, last, -INFINITY);
+    const Operand counting = scope.placed(builder.counting(columns));
+    const Value column = causal ? all : expression.load(counting), count = causal ? all : column + 1;
     const Value reach = causal              ? select(shows, count, mask + 1)
                         : node->kind == Add ? count * shows
                         : hides_if_true     ? select(mask, count * shows, count)
                                             : select(mask, count, count * shows);
+    const Value unmasked = causal                               ? mask + 1
+                           : node->kind == Add || hides_if_true ? select(mask, column, all)
+                                                                : select(mask, all, column);
 
     // It comes before all other steps, so it may read nothing that they write.
     const auto is_given = [&](const Operand &input) {
@@ -77,10 +82,13 @@ Operand add_reach(Builder &builder, const Tensor &scores) {
     };
     if (!std::ranges::all_of(expression.inputs, is_given)) return {};
     rows.back() = 1;
-    Operand result = builder.temporary(plain_desc(rows, dnnl_f32)).operand();
-    expression.store(result, ops::fold(Op::fold_max, reach, search.reduced_axes));
-    builder.plan.steps.emplace(builder.plan.steps.begin(), std::move(search));
-    return result;
+    const auto stored = [&](Op fold, Value value) {
+        Operand target = builder.temporary(plain_desc(rows, dnnl_f32)).operand();
+        return expression.store(target, ops::fold(fold, value, search.reduced_axes)), target;
+    };
+    Masking masking{{}, stored(Op::fold_max, reach), stored(Op::fold_min, unmasked), counting};
+    masking.search = std::move(search);
+    return masking;
 }
 
 } // namespace spinel::graph

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/encodings.hpp"
 #include "core/error.hpp"
 #include "ops/declare.hpp"
 #include "ops/formulas.hpp"
@@ -39,7 +40,10 @@ Operand scalar(const Operation &operation, int id) {
 void declare_operand(Operation &operation, int id, const MemoryDesc &operand, const MemoryDesc &dst) {
     if (is_absent(operand)) return;
     if (operand.format == dnnl_format_kind_host_scalar) return operation.declare(id, operand);
-    check_broadcast(id, operand, dst);
+    MemoryDesc full = dst;
+    if (is_grouped(dst) && operand.dims[0] == dst.encoding.count)
+        full.dims[0] = operand.dims[0]; // a row for each group
+    check_broadcast(id, operand, full);
     const bool is_vector = std::ranges::count(shape_of(operand), 1) + 1 >= operand.rank;
     operation.declare(id, !is_any(operand) ? operand
                           : is_vector      ? plain_desc(shape_of(operand), operand.type)

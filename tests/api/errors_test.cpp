@@ -78,7 +78,5 @@ TEST(Errors, EachThreadKeepsItsLatestMessage) {
     EXPECT_STREQ(spinel_last_error(), "stream is null");
 }
 
-TEST(Errors, StubsNameThemselves) { EXPECT_UNIMPLEMENTED("csr_encoding", Desc::csr({2, 2}, f32, 1, s32, s32)); }
-
 } // namespace
 } // namespace spinel::test::api

@@ -37,6 +37,8 @@ template <class... Parameters> void unpack(void (*kernel)(Parameters...), void *
 #define CLUSTER_BARRIER() synchronize(Scope::cluster)
 template <class T> T __shfl_xor_sync(unsigned, T value, int mask) { return *(const T *)exchange(&value, sizeof value)[self->number % 32 ^ mask]; }
 
+#define atomic_add(place, more) ((*(place) += (more)) - (more))
+#define quick_exp2 exp2
 #define atomic_and(place, bits) (*(place) &= (bits))
 #define atomic_or(place, bits) (*(place) |= (bits))
 #define mul_hi(x, y) (u32)((u64)(x) * (y) >> 32)
@@ -80,6 +82,9 @@ PAIR(f16, from_f16)
 #define READ_SUM(to, constraint, number) __builtin_memcpy(&to, registers + number, 4)
 #define WGMMA(variant, sums, a, b, fresh, options) \
     wgmma(variant, registers, sums, 0x40000040ul << 32 | a, 0x40000040ul << 32 | b, fresh, options)
+#define WRITE_SUM(from, constraint, number) (registers[number] = __builtin_bit_cast(u32, from))
+#define WGMMA_FROM_SUMS(variant, sums, a, b, fresh, options) \
+    wgmma(variant, registers, sums, 0, 0x40000040ul << 32 | b, fresh, options, a)
 #define UNIFORM(value) (value)
 
 #define ADMIT_NEXT_KERNEL()

@@ -25,8 +25,9 @@ void await_phase(long offset, unsigned parity);
 
 void load_matrices(unsigned *to, long offset, bool transposed);
 void mma(const char *variant, void *sums, const unsigned (&words)[6]);
+/// The left side lies in registers if `a_names` has their names.
 void wgmma(const char *variant, unsigned *registers, const char *names, unsigned long a, unsigned long b, bool fresh,
-           const char *options);
+           const char *options, const char *a_names = nullptr);
 
 struct alignas(64) TensorMap {
     char *first;

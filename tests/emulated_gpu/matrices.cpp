@@ -69,6 +69,10 @@ uint32_t shared_code(long offset, int bytes) {
     return *reinterpret_cast<const uint32_t *>(place) >> (offset & (4 - bytes)) * 8;
 }
 
+uint32_t offered_code(Offers lanes, int line, int byte, int first_word, int word_step) {
+    return lanes[line * 4 + byte % 16 / 4][first_word + byte / 16 * word_step] >> byte % 4 * 8;
+}
+
 } // namespace
 
 void load_matrices(unsigned *to, long offset, bool transposed) {
@@ -84,17 +88,14 @@ void load_matrices(unsigned *to, long offset, bool transposed) {
 void mma(const char *name, void *sums, const unsigned (&words)[6]) {
     const Offers lanes = exchange(words, sizeof words);
     const Variant &variant = Variant::named(name);
-    const auto code = [&](int line, int depth, int first_word, int word_step) {
-        const int byte = depth * variant.a.bytes;
-        return lanes[line * 4 + byte % 16 / 4][first_word + byte / 16 * word_step] >> byte % 4 * 8;
-    };
     variant.multiply(
-        sums, false, [&](int row, int depth) { return code(row % 8, depth, row / 8, 2); },
-        [&](int column, int depth) { return code(column, depth, 4, 1); });
+        sums, false,
+        [&](int row, int depth) { return offered_code(lanes, row % 8, depth * variant.a.bytes, row / 8, 2); },
+        [&](int column, int depth) { return offered_code(lanes, column, depth * variant.a.bytes, 4, 1); });
 }
 
 void wgmma(const char *name, unsigned *registers, const char *names, unsigned long a, unsigned long b, bool fresh,
-           const char *options) {
+           const char *options, const char *a_names) {
     const std::string_view flags = options;
     const bool a_transposed = flags.starts_with(", 1, 1, 1"), b_transposed = flags.size() > 6 && flags.ends_with('1');
     void *sums = registers + std::strtol(names + 3, nullptr, 10);
@@ -105,9 +106,13 @@ void wgmma(const char *name, unsigned *registers, const char *names, unsigned lo
                                       : row / 8 * field(32) + row % 8 * 128 + depth * variant.a.bytes;
         return shared_code(swizzled(field(0) + place), variant.a.bytes);
     };
+    const Offers lanes = a_names ? exchange(registers + std::strtol(a_names + 3, nullptr, 10), 16) : nullptr;
     variant.multiply(
         sums, fresh,
-        [&](int row, int depth) { return code(a, a_transposed, self->number % 128 / 32 * 16 + row, depth); },
+        [&](int row, int depth) {
+            return lanes ? offered_code(lanes, row % 8, depth * variant.a.bytes, row / 8, 2)
+                         : code(a, a_transposed, self->number % 128 / 32 * 16 + row, depth);
+        },
         [&](int column, int depth) { return code(b, b_transposed, column, depth); });
     synchronize(Scope::warp);
 }

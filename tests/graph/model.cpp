@@ -60,7 +60,7 @@ std::map<size_t, Result> Model::run(Policy policy) {
 Desc Model::layout(size_t id, const Dims &dims) {
     const auto type = Type(tensors_[id].get_data_type());
     return random_layout(random_, dims.empty() ? Dims{1} : dims, type,
-                         bits_of(type) < 8 || random_.chance(0.5) ? Layouts::row_major : Layouts::strided);
+                         bits_of(type) < 8 || random_.chance(row_major_chance) ? Layouts::row_major : Layouts::strided);
 }
 
 Logical Model::logical(size_t id, const Desc &desc, size_t rank) const {

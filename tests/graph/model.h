@@ -40,6 +40,8 @@ public:
     const Values &operator[](size_t input) const { return inputs_.at(input).values; }
     const std::string &description() const { return description_; }
 
+    double row_major_chance = 0.5;
+
 private:
     void run(const dnnl::graph::partition &partition, std::map<size_t, Result> &known);
     Logical logical(size_t id, const Desc &desc, size_t rank) const;

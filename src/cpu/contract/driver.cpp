@@ -1,6 +1,7 @@
 // Contract: the loops around a Strategy.
 #include <bit>
 
+#include "core/error.hpp"
 #include "cpu/contract/direct.hpp"
 #include "cpu/contract/rewrite.hpp"
 #include "cpu/contract/split.hpp"
@@ -35,13 +36,21 @@ public:
     void run(void *const *buffers, const Threads &threads) const override {
         const Team team(threads, nanoseconds_);
         if (depth_parts_ > 1) return run_split_along_k(buffers, team);
-        Split split(items_, step_.m, step_.n, team.size());
-        split.column_parts *= ceil_div(ceil_div(step_.n, split.column_parts), strategy_->block_columns);
+        const Split split = blocked({items_, step_.m, step_.n, team.size()});
         team.for_each(items_ * split.parts(), [&](Dim task) {
-            const Dim part = task % split.parts();
-            const Range rows = split.rows(step_.m, part), columns = split.columns(step_.n, part);
-            if (columns.size() > 0) Worker(*this, buffers, task / split.parts()).compute(rows, columns);
+            compute(buffers, task / split.parts(), {0, step_.m}, split, task % split.parts());
         });
+    }
+
+    Split blocked(Split split) const {
+        split.column_parts *= ceil_div(ceil_div(step_.n, split.column_parts), strategy_->block_columns);
+        return split;
+    }
+    // A part of these rows of one product.
+    void compute(void *const *buffers, Dim item, Range rows, const Split &split, Dim part) const {
+        const Range own = split.rows(rows.size(), part), columns = split.columns(step_.n, part);
+        if (columns.size() > 0)
+            Worker(*this, buffers, item).compute({rows.begin + own.begin, rows.begin + own.end}, columns);
     }
 
 private:
@@ -159,6 +168,63 @@ private:
     double nanoseconds_;
 };
 
+// Each group takes the Driver for its number of rows.
+class Groups final : public Routine {
+public:
+    explicit Groups(Contract step) : ends_(step.ends), count_(step.batch[0]), m_(step.m), n_(step.n), k_(step.k) {
+        for (const Dim rows : most_rows) {
+            step.m = std::min(rows, std::max<Dim>(m_, 2));
+            std::unique_ptr<const Strategy> strategy = choose_strategy(step);
+            Epilogue epilogue(step.epilogue, strategy->sums_type, strategy->finishes);
+            drivers_.push_back(std::make_unique<Driver>(step, std::move(strategy), 1, std::move(epilogue)));
+        }
+    }
+
+    const char *name() const override { return "groups"; }
+
+    void run(void *const *buffers, const Threads &threads) const override {
+        const auto *ends = static_cast<const int32_t *>(buffers[ends_.buffer]);
+        const auto rows_of = [&](Dim group) { return Range{group ? ends[group - 1] : 0, ends[group]}; };
+        const auto cost_of = [&](Range rows) {
+            return rows.size() ? product_nanoseconds(1, double(rows.size()), n_, double(k_)) : 0;
+        };
+        double nanoseconds = 0;
+        for (Dim group = 0; group < count_; ++group) {
+            const Range rows = rows_of(group);
+            require(rows.size() >= 0 && rows.end <= m_, "offset ", group, " of src is ", rows.end, "; expected ",
+                    rows.begin, " to ", m_);
+            nanoseconds += cost_of(rows);
+        }
+        const Team team(threads, nanoseconds);
+        std::vector<Work> works;
+        Dim tasks = 0;
+        for (Dim group = 0; group < count_; ++group) {
+            const Range rows = rows_of(group);
+            if (rows.size() == 0) continue;
+            const Driver &driver = *drivers_[std::ranges::lower_bound(most_rows, rows.size()) - most_rows.begin()];
+            const Dim sharers = team.size() == 1 ? 1 : 1 + Dim(cost_of(rows) / nanoseconds * 4 * team.size());
+            works.push_back({tasks, group, driver, driver.blocked({1, rows.size(), n_, sharers})});
+            tasks += works.back().split.parts();
+        }
+        team.for_each(tasks, [&](Dim task) {
+            const Work &work = std::ranges::upper_bound(works, task, {}, &Work::first_task)[-1];
+            work.driver.compute(buffers, work.group, rows_of(work.group), work.split, task - work.first_task);
+        });
+    }
+
+private:
+    struct Work {
+        Dim first_task, group;
+        const Driver &driver;
+        Split split;
+    };
+    static constexpr std::array<Dim, 5> most_rows{2, few_rows, 2 * few_rows - 1, 192, std::numeric_limits<Dim>::max()};
+
+    Operand ends_;
+    Dim count_, m_, n_, k_;
+    std::vector<std::unique_ptr<Driver>> drivers_;
+};
+
 } // namespace
 
 void compile(Contract step, Routines &routines) {
@@ -169,6 +235,7 @@ void compile(Contract step, Routines &routines) {
         return compile(Map{whole(step.batch), std::move(step.epilogue)}, routines);
     }
     normalize(step);
+    if (step.ends) return routines.push_back(std::make_unique<Groups>(std::move(step)));
     std::unique_ptr<const Strategy> strategy = choose_strategy(step);
     const Dim parts = depth_parts(step, *strategy);
     Epilogue epilogue(std::move(step.epilogue), strategy->sums_type, strategy->finishes && parts == 1);

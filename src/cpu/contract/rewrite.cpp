@@ -24,7 +24,7 @@ void normalize(Contract &step) {
     // An axis of one index counts as adjacent.
     for (Operand *values : {&step.a.values, &step.b.values})
         if (step.k == 1 && !lies_in_panels(*values)) values->layout.axes.back() = 1;
-    if (better_swapped(step)) step.swap_sides();
+    if (!step.ends && better_swapped(step)) step.swap_sides();
     if (step.n > 1) return;
     step.b.values.layout.axes.end()[-2] = 1;
     step.epilogue.for_each_operand([](Operand &operand) { operand.layout.axes.back() = 1; });

@@ -150,8 +150,8 @@ const ElementKernels<float> f32_kernels{
     lanes, load_f32, store_f32, f32_operations.data(), splat_rows<float>, fold<float>, random_row<float>};
 const ElementKernels<double> f64_kernels{lanes_of<double>,   load_f64,     store_f64,         f64_operations.data(),
                                          splat_rows<double>, fold<double>, random_row<double>};
-const Kernels kernels{HWY_STR(SPINEL_TARGET), lanes,           f32_kernels,    f64_kernels,
-                      pack_kernels,           product_kernels, decode_kernels, window_kernels};
+const Kernels kernels{HWY_STR(SPINEL_TARGET), lanes,          f32_kernels,    f64_kernels,     pack_kernels,
+                      product_kernels,        decode_kernels, window_kernels, multiply_sparse, softmax};
 
 } // namespace spinel::cpu::SPINEL_TARGET
 HWY_AFTER_NAMESPACE();

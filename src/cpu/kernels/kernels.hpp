@@ -212,6 +212,19 @@ struct DecodeKernels {
     void (*add_segment)(const Segment &);
 };
 
+// The entries of a sparse row. Each index names a row of the dense side, or else, if it scatters, a row of the sums.
+struct SparseRow {
+    const float *values;
+    const int32_t *indices;
+    Dim count;
+    const void *dense;
+    DataType type; // f32, bf16 or f16
+    Dim columns;
+    float *sums; // padded to whole vectors; scattering adds to them
+    Dim stride;  // between the rows that the indices name
+    bool scatters;
+};
+
 struct WindowKernels;
 
 struct Kernels {
@@ -223,6 +236,9 @@ struct Kernels {
     const ProductKernels &product;
     const DecodeKernels &decode;
     const WindowKernels &window;
+    void (*multiply_sparse)(const SparseRow &);
+    // In place, on rows that are padded to whole vectors. See Attention for `guarded`.
+    void (*softmax)(float *scores, Dim rows, Dim columns, Dim stride, bool guarded);
 
     template <class T> const ElementKernels<T> &elements() const {
         if constexpr (std::is_same_v<T, float>)

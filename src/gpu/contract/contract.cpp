@@ -7,20 +7,9 @@ namespace {
 // The epilogue, on sums that `compute` makes in their type.
 Expression with_sums(const Contract &step, FunctionRef<Value(Expression &)> compute) {
     Expression result;
-    const int sums = compute(result).node, first_input = int(result.inputs.size());
+    const Value sums = compute(result);
     for (Expression::Node &node : result.nodes) node.integral = step.accumulator_type() == dnnl_s32;
-    const Expression &old = step.epilogue;
-    result.inputs.insert(result.inputs.end(), old.inputs.begin(), old.inputs.end());
-    std::vector<int> moved;
-    for (Expression::Node node : old.nodes) {
-        const bool replaced = node.op == Op::input && old.inputs[node.input].buffer == Operand::accumulator;
-        moved.push_back(replaced ? sums : int(result.nodes.size()));
-        for (int &argument : node.arguments)
-            if (argument != Expression::none) argument = moved[argument];
-        if (node.input != Expression::none) node.input += first_input;
-        if (!replaced) result.nodes.push_back(node);
-    }
-    for (const Expression::Output &output : old.outputs) result.outputs.push_back({output.target, moved[output.node]});
+    result.append(step.epilogue, {{Operand::accumulator, sums}});
     return result;
 }
 
@@ -78,7 +67,8 @@ void store_sums(Contract &step, const Operand &target) {
 }
 
 Strategy approved(const Contract &step, const Strategy &strategy, const Generation &generation) {
-    if (strategy.instruction == Instruction::fma || !generation.approves || generation.approves(step, strategy))
+    if (strategy.instruction == Instruction::fma || !generation.approves
+        || generation.approves(without_groups(step), strategy))
         return strategy;
     Generation portable = generation;
     portable.hardware.matrices = Matrices::none;

@@ -190,17 +190,19 @@ Strategy choose_strategy(const Contract &step, const Generation &generation) {
     Strategy best{};
     Dim best_steps = 0;
     double least = std::numeric_limits<double>::infinity();
-    Contract own = step;
+    Contract own = without_groups(step);
     for (const bool transposed : {false, true}) {
+        if (transposed && step.ends) break;
         if (transposed) own.swap_sides();
         for (Strategy strategy : candidates(own, generation.hardware)) {
             const Dim steps = steps_of(own, strategy);
             const Dim tiles = ceil_div(own.m, strategy.tile_m) * ceil_div(own.n, strategy.tile_n) * volume(own.batch);
             for (const Dim parts : {1, 2, 3, 4, 6, 8, 11, 14, 18, 22, 32, 44, 64}) {
                 if (parts > 1 && parts * tiles > 8 * generation.hardware.multiprocessors) break; // the device is full
+                if (step.ends && parts * strategy.cluster > 1) break;
                 strategy.split_k = ceil_div(steps, ceil_div(steps, parts)), strategy.transposed = transposed;
                 if (const double estimate = cycles(own, strategy, generation);
-                    estimate < least && objection(own, strategy, generation).empty())
+                    estimate < least && objection(step.ends ? step : own, strategy, generation).empty())
                     least = estimate, best = strategy, best_steps = steps;
             }
         }

@@ -82,16 +82,16 @@ bool Feed::describe_windows(const Contract &step) {
     return true;
 }
 
-void Feed::declare(ProductWriter &writer, Dim rows, Dim cluster) {
+void Feed::declare(Writer &writer, Dim rows, Dim cluster) {
     rows_ = rows, cluster_ = cluster;
-    map_.box = {writer.strategy.tile_k, (along_k_ ? rows : 64) / cluster};
+    map_.box = {depth_.tile, (along_k_ ? rows : 64) / cluster};
     if (map_.steps.empty()) map_.box.resize(map_.extents.size(), 1);
     name_ = writer.parameter("const __grid_constant__ TensorMap", map_);
     writer.line("if (THREAD == 0) PREFETCH_MAP(", name_, ");");
 }
 
-void Feed::copy(ProductWriter &writer, const ProductWriter::Tile &tile, const Text &first_row, const Text &step,
-                const Text &rank, const Text &offset, const Text &barrier) const {
+void Feed::copy(Writer &writer, const Texts &batch, const Text &first_row, const Text &step, const Text &rank,
+                const Text &offset, const Text &barrier) const {
     const Dim lines = map_.box[1], tile_k = map_.box[0];
     const Text share = writer.index(cluster_ > 1 ? rank : "0", " * ", lines), k = writer.index(step, " * ", tile_k);
     Numeral runs(writer, k);
@@ -101,7 +101,7 @@ void Feed::copy(ProductWriter &writer, const ProductWriter::Tile &tile, const Te
                                      : Texts{plus(first_row, square * 64), cat(within, " + ", share)},
               taps;
         if (depth_.runs > 1) coordinates.push_back(runs.rest());
-        for (const int axis : batch_axes_) coordinates.push_back(tile.batch[axis]);
+        for (const int axis : batch_axes_) coordinates.push_back(batch[axis]);
         if (!map_.steps.empty()) {
             Numeral depth(writer, k), position(writer, coordinates[1]);
             coordinates = {depth.take(round_up(map_.extents[0], tile_k))};

@@ -27,11 +27,13 @@ public:
 
     // If not, a tile is squares of 64 lines, with the rows along the lines.
     bool along_k() const { return along_k_; }
+    // What a descriptor of wgmma adds for each quarter of a tile along K.
+    Dim quarter() const { return along_k_ ? 2 : 128; }
     // Adds the kernel's parameter, for tiles of `rows` that `cluster` blocks load together.
-    void declare(ProductWriter &writer, Dim rows, Dim cluster);
+    void declare(Writer &writer, Dim rows, Dim cluster);
     // Prints the copies of the share of block `rank`. They arrive at `offset` in every block of the cluster.
-    void copy(ProductWriter &writer, const ProductWriter::Tile &tile, const Text &first_row, const Text &step,
-              const Text &rank, const Text &offset, const Text &barrier) const;
+    void copy(Writer &writer, const Texts &batch, const Text &first_row, const Text &step, const Text &rank,
+              const Text &offset, const Text &barrier) const;
 
 private:
     Feed(const Contract &step, const Contract::Side &side) : side_(&side), depth_(step), map_{side.values} {}

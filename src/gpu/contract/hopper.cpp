@@ -85,7 +85,7 @@ private:
     void for_each_tile(FunctionRef<void(const Tile &)> visit) {
         block(cat("ROLLED for (idx tile = (uidx)BLOCK / PEERS; tile < ", tiles_, "; tile += (uidx)BLOCKS / PEERS)"),
               [&] {
-                  Tile tile = locate("tile");
+                  Tile tile = locate("tile", "continue;");
                   tile.row = index(tile.row, " + rank * ", strategy.tile_m);
                   visit(tile);
               });
@@ -103,8 +103,8 @@ private:
             line("AWAIT_PHASE(EMPTY + 8 * stage, phase ^ 1);");
             const Text depth = index(tile.first_step, " + now");
             line("EXPECT_BYTES(FULL + 8 * stage, STAGE_BYTES);");
-            a_.copy(*this, tile, tile.row, depth, "rank", "stage * STAGE_BYTES", "FULL + 8 * stage");
-            b_.copy(*this, tile, tile.column, depth, "rank", "stage * STAGE_BYTES + A_BYTES", "FULL + 8 * stage");
+            a_.copy(*this, tile.batch, tile.row, depth, "rank", "stage * STAGE_BYTES", "FULL + 8 * stage");
+            b_.copy(*this, tile.batch, tile.column, depth, "rank", "stage * STAGE_BYTES + A_BYTES", "FULL + 8 * stage");
         });
     }
 
@@ -122,7 +122,7 @@ private:
             for (Dim i = 0; i < each; ++i) {
                 const Text row = index(tile.row, " + ", first, " + ", i * rows),
                            from = address(input, tile.at(row, column));
-                line("if (", row, " < LESSER(", tile.row, " + ", strategy.tile_m, ", ", m, ") && ", column,
+                line("if (", row, " < LESSER(", tile.row, " + ", strategy.tile_m, ", ", tile.end, ") && ", column,
                      " < LESSER(", tile.column, " + ", strategy.tile_n, ", ", step.n, ")) PREFETCH(", from, ");");
             }
         }
@@ -137,8 +137,8 @@ private:
                                  ? ", 1, 1"
                                  : cat(", 1, 1, ", int(!a_.along_k()), ", ", int(!b_.along_k()));
         return cat("WGMMA(\"m64n", strategy.tile_n, "k", strategy.tile_k / 4, ".", ptx_types(), "\", \"",
-                   joined(sums, ", "), "\", a + ", slab * 512 + k * (a_.along_k() ? 2 : 128), ", b + ",
-                   k * (b_.along_k() ? 2 : 128), ", ", k ? "0" : "now == 0", ", \"", options, "\");");
+                   joined(sums, ", "), "\", a + ", slab * 512 + k * a_.quarter(), ", b + ", k * b_.quarter(), ", ",
+                   k ? "0" : "now == 0", ", \"", options, "\");");
     }
 
     void multiply(const Tile &tile) {

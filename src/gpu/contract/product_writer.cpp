@@ -21,7 +21,6 @@ ProductWriter::ProductWriter(const Contract &step, const Strategy &strategy, Gen
     : Writer(generation, form, threads),
       step(step),
       strategy(strategy),
-      generation(generation),
       elements(elements_for(step, strategy.instruction, generation.hardware).value()),
       rows_axis(int(step.batch.size())),
       columns_axis(rows_axis + 1),
@@ -33,21 +32,23 @@ ProductWriter::ProductWriter(const Contract &step, const Strategy &strategy, Gen
 }
 
 Point ProductWriter::Tile::at(const Index &first, const Index &second) const {
-    Point point(batch.begin(), batch.end());
-    point.insert(point.end(), {first, second, part});
+    Point point = point_at(batch, first, second);
+    point.emplace_back(part);
     return point;
 }
 
 Dim ProductWriter::tiles() const {
+    if (step.ends) return (step.m / strategy.tile_m + step.batch[0]) * ceil_div(step.n, strategy.tile_n);
     return ceil_div(step.m, strategy.tile_m * strategy.cluster) * ceil_div(step.n, strategy.tile_n) * strategy.split_k
            * volume(step.batch);
 }
 
 // Tiles go down the columns of a band of rows, so that those in flight share their sides in the cache.
-ProductWriter::Tile ProductWriter::locate(const Text &number) {
+ProductWriter::Tile ProductWriter::locate(const Text &number, const char *skip) {
     const Dim band = 8, height = strategy.tile_m * strategy.cluster, across = ceil_div(step.n, strategy.tile_n);
-    const bool one_row = strategy.instruction == Instruction::streamed_mma && step.m <= height;
-    const Text down = one_row ? "1" : index("(", m, " + ", height - 1, ") / ", height),
+    const bool one_row = strategy.instruction == Instruction::streamed_mma && step.m <= height && !step.ends;
+    const Text down = one_row ? "1"
+                              : index("(", m, " + ", step.ends ? step.batch[0] * height : height - 1, ") / ", height),
                all = index(down, " * ", across);
     const bool single = strategy.split_k == 1 && step.batch.empty();
     Numeral within(*this, single ? number : index("(uidx)", number, " % ", all)),
@@ -62,10 +63,36 @@ ProductWriter::Tile ProductWriter::locate(const Text &number) {
               {},
               {}};
     for (size_t axis = step.batch.size(); axis-- > 0;) tile.batch[axis] = outside.take(step.batch[axis]);
+    tile.end = m;
+    if (step.ends) find_group(tile, skip);
     const Dim share = ceil_div(steps, strategy.split_k);
     tile.first_step = index(tile.part, " * ", share);
     tile.steps = index("LESSER(", steps, " - ", tile.first_step, ", ", share, ")");
     return tile;
+}
+
+// The tiles of group g are numbered from g + begin / tile_m on, which needs no sums over the groups before it. Any
+// offsets leave a tile within the rows.
+void ProductWriter::find_group(Tile &tile, const char *skip) {
+    const Dim groups = step.batch[0];
+    const auto end_of = [&](const Text &group) {
+        const Text given = load_value(step.ends, {group}, dnnl_s32);
+        return index("LESSER(GREATER(", given, ", 0), ", m, ")");
+    };
+    await_previous_kernel(false);
+    Text group = "0", begin = "0";
+    const auto first_row = [&](const Text &own, const Text &from) {
+        return index("(", own, " + ", from, " / ", strategy.tile_m, ") * ", strategy.tile_m);
+    };
+    for (Dim leap = power_above(groups) / 2; leap > 0; leap /= 2) {
+        const Text next = index("LESSER(", group, " + ", leap, ", ", groups - 1, ")"),
+                   from = end_of(index(next, " - 1"));
+        const Text passed = cat(first_row(next, from), " <= ", tile.row);
+        group = index(either(passed, next, group)), begin = index(either(passed, from, begin));
+    }
+    tile.batch = {group}, tile.end = end_of(group);
+    tile.row = index(begin, " + ", tile.row, " - ", first_row(group, begin));
+    line("if (", tile.row, " >= ", tile.end, ") ", skip);
 }
 
 Text ProductWriter::depth_end(const Tile &tile) {
@@ -84,26 +111,25 @@ Text ProductWriter::mma(const Text &sums, const Texts &words) const {
                elements.sums == dnnl_s32 ? "\", \"+r\", " : "\", \"+f\", ", sums, ", ", joined(words, ", "), ");");
 }
 
-Texts ProductWriter::rounded(Texts words, DataType element) {
+Texts rounded_for_mma(Code &code, Texts words, DataType element) {
     for (Text &word : words)
-        if (element == dnnl_f32 && strategy.instruction != Instruction::fma && hardware().has_mma())
-            word = let("u32", cat("to_tf32(as_float(", word, "))"));
+        if (element == dnnl_f32) word = code.let("u32", cat("to_tf32(as_float(", word, "))"));
     return words;
 }
 
 Dim ProductWriter::output_width(Dim most) const {
-    return access_width(generation, step.epilogue.outputs.back().target,
+    return access_width(generation(), step.epilogue.outputs.back().target,
                         {columns_axis, power_dividing(step.n, std::min<Dim>(most, 8))});
 }
 
 std::pair<Evaluation, Text> ProductWriter::epilogue_at(const Tile &tile, const Text &row, const Text &column,
                                                        Dim count) {
     const Text y = index(tile.row, " + ", row);
-    Text x = index(tile.column, " + ", column), valid = cat(y, " < ", m);
+    Text x = index(tile.column, " + ", column), valid = cat(y, " < ", tile.end);
     if (step.n % strategy.tile_n)
         valid = both(valid, cat(x, " < ", step.n)), x = index("LESSER(", x, ", ", step.n - count, ")");
     Evaluation evaluation(*this, step.epilogue,
-                          {tile.at(index("LESSER(", y, ", ", m, " - 1)"), x), {columns_axis, count}});
+                          {tile.at(index("LESSER(", y, ", ", tile.end, " - 1)"), x), {columns_axis, count}});
     evaluation.fetch();
     return {evaluation, valid};
 }

@@ -27,6 +27,9 @@ inline Text shared_objection(Dim bytes, const Hardware &hardware) {
                : cat("it needs ", bytes, " bytes of shared memory; a block may have ", hardware.shared_bytes);
 }
 
+// Words of f32 become tf32, for NVIDIA's matrix instructions.
+Texts rounded_for_mma(Code &code, Texts words, DataType element);
+
 class ProductWriter : public Writer {
 public:
     // With split K, the epilogue's outputs have a last axis for the parts.
@@ -36,12 +39,14 @@ public:
     struct Tile {
         Texts batch;
         Text part, row, column, first_step, steps;
+        Text end{}; // of the rows
 
         Point at(const Index &first, const Index &second) const;
     };
     // Those of a cluster count as one.
     Dim tiles() const;
-    Tile locate(const Text &number);
+    // Prints the statement `skip` for a tile that no group needs.
+    Tile locate(const Text &number, const char *skip = "return;");
     // The end of the tile's part of K.
     Text depth_end(const Tile &tile);
 
@@ -49,8 +54,6 @@ public:
     Text mma(const Text &sums, const Texts &words) const;
     // The names of the types in PTX: sums, A and B.
     Text ptx_types(bool swapped = false) const;
-    // Rounds words of f32 to tf32, where the instruction takes that.
-    Texts rounded(Texts words, DataType element);
 
     // The columns that the epilogue takes at once.
     Dim output_width(Dim most) const;
@@ -72,12 +75,14 @@ public:
 
     const Contract &step;
     const Strategy &strategy;
-    Generation &generation;
     const Elements elements;
     const int rows_axis, columns_axis;
     const Text m; // a parameter
     const Dim steps = steps_of(step, strategy);
     Dim runs_at_once = 4; // whose inputs a thread loads together in the epilogue
+
+private:
+    void find_group(Tile &tile, const char *skip);
 };
 
 } // namespace spinel::gpu

@@ -49,6 +49,12 @@ const char *matrix_name(const Hardware &hardware) {
     return std::array{"fma", "mma", "mfma", "mfma", "wmma", "wmma", "dpas", "dpas"}[int(hardware.matrices)];
 }
 
+Contract without_groups(Contract step) {
+    if (std::exchange(step.ends, {}))
+        step.batch[0] = std::min(step.batch[0], step.m), step.m = ceil_div(step.m, step.batch[0]);
+    return step;
+}
+
 Dim steps_of(const Contract &step, const Strategy &strategy) {
     return ceil_div(strategy.instruction == Instruction::wgmma ? Depth(step).padded() : step.k, strategy.tile_k);
 }

@@ -36,6 +36,8 @@ struct Elements {
 // Nothing where the instruction would lose digits that the step must keep.
 std::optional<Elements> elements_for(const Contract &step, Instruction instruction, const Hardware &hardware);
 
+// A plain batch in the place of groups, with their mean number of rows.
+Contract without_groups(Contract step);
 // The tiles along K.
 Dim steps_of(const Contract &step, const Strategy &strategy);
 // Why the strategy cannot compute the step, whose sides have changed places if they are to; or nothing.

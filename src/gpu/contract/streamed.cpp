@@ -95,7 +95,7 @@ public:
 
 private:
     Text own_sums() { return index(sums_, " + ", warp_, " * ", sums_bytes(step, strategy)); }
-    Text row(const Text &number) { return index("LESSER(", tile_.row, " + ", number, ", ", m, " - 1)"); }
+    Text row(const Text &number) { return index("LESSER(", tile_.row, " + ", number, ", ", tile_.end, " - 1)"); }
     Text first_k(const Text &now) { return index("(", tile_.first_step, " + ", now, ") * ", strategy.tile_k); }
 
     // Of a byte within the warp's first stage. Swizzling gives the lanes' pairs of columns different banks.
@@ -184,7 +184,7 @@ private:
     // While the previous kernel ends. It may still write these, which the cache then sees.
     void prefetch() {
         for (const Operand *operand : {&step.b.scale, &step.b.zero_point})
-            if (*operand && table_rows_ > 1 && !std::ranges::count(generation.host_scalars, operand->buffer))
+            if (*operand && table_rows_ > 1 && !std::ranges::count(generation().host_scalars, operand->buffer))
                 line("if (THREAD % ", std::clamp<Dim>(2 * per_vector(operand->type) / run_width(), 1, 4),
                      " == 0) PREFETCH(", address(*operand, table_run("THREAD").first), ");");
         for_each_chunk(warp_, "0", [&](const Text &from, const Text &valid, const Text &) {
@@ -245,9 +245,10 @@ private:
                                   {columns_axis, piece_},
                                   {},
                                   inside ? "" : let("bool", cat(k.text(), " < ", step.k))};
-                pieces.push_back(rounded(Evaluation(*this, a_, patch, elements.sums)
-                                             .words(int(a_.nodes.size()) - 1, elements.a, {0, 1, piece_}),
-                                         elements.a));
+                pieces.push_back(rounded_for_mma(*this,
+                                                 Evaluation(*this, a_, patch, elements.sums)
+                                                     .words(int(a_.nodes.size()) - 1, elements.a, {0, 1, piece_}),
+                                                 elements.a));
             }
         return pieces;
     }
@@ -266,7 +267,7 @@ private:
 
     Texts column_words(const Texts &stored, const Text &zero) {
         const DataType type = step.b.values.type;
-        if (type == elements.b) return rounded(stored, type);
+        if (type == elements.b) return rounded_for_mma(*this, stored, type);
         Texts results;
         if (!nibbles_) {
             for (const Text &code : unpacked(stored, type, piece_))

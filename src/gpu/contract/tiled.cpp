@@ -3,126 +3,20 @@
 namespace spinel::gpu {
 namespace {
 
-using Tile = ProductWriter::Tile;
+SharedTile shared_tile(const Contract::Side &side, Dim rows, const Strategy &strategy, DataType element,
+                       const Hardware &hardware) {
+    return {side, rows, strategy.tile_k, element,
+            strategy.instruction == Instruction::mma ? hardware.matrices : Matrices::none};
+}
 
 // The stages, which the epilogue of a matrix instruction then reuses.
 Dim shared_bytes(const Contract &step, const Strategy &strategy, const Elements &elements, const Hardware &hardware) {
-    const Dim stage = SharedTile(step.a, strategy.tile_m, strategy, elements.a, hardware).bytes
-                      + SharedTile(step.b, strategy.tile_n, strategy, elements.b, hardware).bytes;
+    const Dim stage = shared_tile(step.a, strategy.tile_m, strategy, elements.a, hardware).bytes
+                      + shared_tile(step.b, strategy.tile_n, strategy, elements.b, hardware).bytes;
     const Dim staging =
         strategy.instruction == Instruction::mma ? staging_bytes(strategy.tile_n / strategy.warps_n) : 0;
     return std::max(strategy.stages * stage, strategy.warps() * staging);
 }
-
-class Loader {
-public:
-    Loader(ProductWriter &writer, const Contract::Side &side, const SharedTile &shared, Dim rows)
-        : writer_(writer),
-          side_(side),
-          shared_(shared),
-          expression_(dequantized(side)),
-          threads_(writer.strategy.lanes(writer.hardware()) * writer.strategy.warps()) {
-        const Dim share = std::max<Dim>(shared.rows * writer.strategy.tile_k / threads_, 1);
-        // A patch lies wholly inside or outside the side, and the image.
-        const auto longest = [&](bool along_k, Dim most) {
-            Run run{along_k ? writer.columns_axis : writer.rows_axis,
-                    power_dividing(along_k ? writer.step.k : rows,
-                                   std::min(most, along_k ? writer.strategy.tile_k : shared.rows))};
-            for (const Contract::Unfolded &axis : side.unfolded)
-                if (reads_padding(axis) && !axis.coordinate.axes[run.axis].is(0))
-                    run.count = power_dividing(
-                        axis.coordinate.axes[run.axis].constant_run(std::numeric_limits<Dim>::max()), run.count);
-            return run;
-        };
-        const bool turns = shared.reads_along_k != shared.along_k;
-        const Dim word = turns ? std::max(32 / bits_of(shared.element), 1) : 1;
-        along_ = longest(shared.reads_along_k, std::clamp<Dim>(share / word, 1, 16));
-        along_.count = access_width(writer.generation, side.values, along_);
-        across_ =
-            longest(!shared.reads_along_k, turns ? std::min(share / along_.count, per_vector(shared.element)) : 1);
-        copies = writer.strategy.instruction == Instruction::mma && writer.hardware().has_mma()
-                 && expression_.nodes.size() == 1 && side.values.type == shared.element && shared.element != dnnl_f32
-                 && !turns && along_.count == per_vector(shared.element);
-    }
-
-    // Starts to read the tile at (first_row, first_k) into the stage at `start`.
-    void fetch(const Tile &tile, const Text &first_row, const Text &rows, const Text &first_k, const Text &start) {
-        const Dim tile_k = writer_.strategy.tile_k,
-                  lanes = (shared_.reads_along_k ? tile_k : shared_.rows) / along_.count;
-        const Dim patches = shared_.rows * tile_k / (along_.count * across_.count);
-        const Text end = writer_.depth_end(tile);
-        for (Dim first = 0; first < patches; first += threads_) {
-            // Spare threads repeat the work of others.
-            Numeral item(writer_, patches < threads_ ? writer_.index("THREAD % ", patches) : plus("THREAD", first));
-            Text k = writer_.index(item.take(lanes), " * ", along_.count),
-                 row = writer_.index(item.rest(), " * ", across_.count);
-            if (!shared_.reads_along_k) std::swap(k, row);
-            const Dim height = (shared_.reads_along_k ? across_ : along_).count;
-            const Text depth = writer_.index(first_k, " + ", k);
-            const Point point =
-                tile.at(writer_.index("LESSER(", first_row, " + ", row, ", ", rows, " - ", height, ")"), depth);
-            Text readable = cat(depth, " < ", end);
-            for (const Contract::Unfolded &axis : side_.unfolded)
-                if (reads_padding(axis))
-                    readable = both(readable,
-                                    cat("(uidx)", plus(writer_.offset(axis.coordinate, point), axis.coordinate.offset),
-                                        " < ", axis.extent));
-            readable = writer_.let("bool", readable);
-            if (copies) {
-                const Text from = writer_.address(side_.values, point),
-                           place = writer_.index(start, " + ", shared_.offset(row, k));
-                writer_.when(patches < threads_ ? cat("THREAD < ", patches) : "",
-                             [&] { writer_.line("COPY_ASYNC(", place, ", ", from, ", ", readable, ");"); });
-                continue;
-            }
-            const bool turns = shared_.reads_along_k != shared_.along_k;
-            const Patch patch{point, turns ? across_ : along_, turns ? along_ : across_, readable};
-            const DataType arithmetic = is_integer(shared_.element)   ? dnnl_s32
-                                        : shared_.element == dnnl_f64 ? dnnl_f64
-                                                                      : dnnl_f32;
-            pending_.emplace_back(Pending{{writer_, expression_, patch, arithmetic}, start, row, k})
-                .evaluation.fetch(result());
-        }
-    }
-
-    // Converts and stores what `fetch` left in registers.
-    void deposit() {
-        const bool spare = shared_.rows * writer_.strategy.tile_k < along_.count * across_.count * threads_;
-        for (Pending &item : std::exchange(pending_, {})) {
-            const Patch &patch = item.evaluation.patch();
-            const Dim width = std::min(patch.columns.count, per_vector(shared_.element));
-            writer_.when(spare ? cat("THREAD < ", shared_.rows * writer_.strategy.tile_k / patch.size()) : "", [&] {
-                for (Dim i = 0; i < patch.size(); i += width) {
-                    const Dim line = i / patch.columns.count, place = i % patch.columns.count;
-                    const Text offset = shared_.offset(plus(item.row, shared_.along_k ? line : place),
-                                                       plus(item.k, shared_.along_k ? place : line));
-                    writer_.store_shared(
-                        cat(item.start, " + ", offset), bytes_of(shared_.element, width),
-                        writer_.rounded(item.evaluation.words(result(), shared_.element, {i, 1, width}),
-                                        shared_.element));
-                }
-            });
-        }
-    }
-
-    bool copies; // whether the tile goes to shared memory as it is, without passing through registers
-
-private:
-    struct Pending {
-        Evaluation evaluation;
-        Text start, row, k;
-    };
-
-    int result() const { return int(expression_.nodes.size()) - 1; }
-
-    ProductWriter &writer_;
-    const Contract::Side &side_;
-    const SharedTile &shared_;
-    Expression expression_;
-    Dim threads_;
-    Run along_, across_; // global memory, and across it
-    std::vector<Pending> pending_;
-};
 
 } // namespace
 
@@ -130,8 +24,8 @@ TiledWriter::TiledWriter(const Contract &step, const Strategy &strategy, Generat
     : ProductWriter(step, strategy, generation,
                     strategy.instruction == Instruction::mma ? matrix_name(generation.hardware) : "fma",
                     strategy.lanes(generation.hardware) * strategy.warps()),
-      a_(step.a, strategy.tile_m, strategy, elements.a, hardware()),
-      b_(step.b, strategy.tile_n, strategy, elements.b, hardware()),
+      a_(shared_tile(step.a, strategy.tile_m, strategy, elements.a, hardware())),
+      b_(shared_tile(step.b, strategy.tile_n, strategy, elements.b, hardware())),
       lanes_(strategy.lanes(hardware())),
       rows_(strategy.tile_m / strategy.warps_m),
       columns_(strategy.tile_n / strategy.warps_n) {
@@ -147,7 +41,8 @@ void TiledWriter::write() {
     lane_ = thread.take(lanes_);
     const Text warp = thread.rest();
     column_ = index(thread.take(strategy.warps_n), " * ", columns_), row_ = index(thread.rest(), " * ", rows_);
-    Loader a(*this, step.a, a_, step.m), b(*this, step.b, b_, step.n);
+    const Dim threads = lanes_ * strategy.warps();
+    Loader a(*this, step.a, a_, step.ends ? 1 : step.m, step.k, threads), b(*this, step.b, b_, step.n, step.k, threads);
     declare_sums();
     await_previous_kernel();
 
@@ -155,8 +50,8 @@ void TiledWriter::write() {
     const auto bring = [&](const Text &number, FunctionRef<void()> meanwhile) {
         const Text start = index("(uidx)", number, " % ", strategy.stages, " * ", stage),
                    first_k = index("(", tile.first_step, " + ", number, ") * ", strategy.tile_k);
-        a.fetch(tile, tile.row, m, first_k, start),
-            b.fetch(tile, tile.column, cat(step.n), first_k, plus(start, a_.bytes));
+        a.fetch(tile.batch, tile.row, tile.end, first_k, depth_end(tile), start);
+        b.fetch(tile.batch, tile.column, cat(step.n), first_k, depth_end(tile), plus(start, a_.bytes));
         if (copies) line("COMMIT_COPIES();");
         meanwhile();
         a.deposit(), b.deposit();

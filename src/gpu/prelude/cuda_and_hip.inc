@@ -9,6 +9,7 @@ R"(
 #define BLOCK ((idx)blockIdx.x)
 #define BLOCKS ((idx)gridDim.x)
 #define BARRIER() __syncthreads()
+#define atomic_add atomicAdd
 #define atomic_and atomicAnd
 #define atomic_or atomicOr
 #define mul_hi __umulhi

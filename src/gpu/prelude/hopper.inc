@@ -45,6 +45,12 @@ struct __attribute__((aligned(64))) TensorMap { u64 words[16]; };
 // flight, and the assembler of CUDA 13.0 then waits in the wrong place.
 #define DECLARE_SUMS(type, count) asm volatile(".reg ." type " sum<" #count ">;")
 #define READ_SUM(to, constraint, number) asm volatile("mov.b32 %0, sum" #number ";" : constraint(to))
+#define WRITE_SUM(from, constraint, number) asm volatile("mov.b32 sum" #number ", %0;" :: constraint(from))
+// `a` names four such registers. It adds to the sums unless they are fresh.
+#define WGMMA_FROM_SUMS(variant, sums, a, b, fresh, options) \
+    asm volatile("{\n.reg .pred adds;\n.reg .b64 right;\nsetp.eq.b32 adds, %1, 0;\nmov.b64 right, {%0, 0x40000040};\n" \
+                 "wgmma.mma_async.sync.aligned." variant " {" sums "}, {" a "}, right, adds" options ";\n}" \
+                 :: "r"(b), "r"((int)(fresh)))
 #define WGMMA(variant, sums, a, b, fresh, options) \
     asm volatile("{\n.reg .pred adds;\n.reg .b64 left, right;\nsetp.eq.b32 adds, %2, 0;\n" \
                  "mov.b64 left, {%0, 0x40000040};\nmov.b64 right, {%1, 0x40000040};\n" \

@@ -3,10 +3,10 @@ R"(
 FUNCTION float from_f16(u32 code) { float x; asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"((u16)code)); return x; }
 FUNCTION u32 to_f16(float x) { u16 code; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(code) : "f"(x)); return code; }
 
+FUNCTION float quick_exp2(float x) { asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x)); return x; }
 #define OWN_LOGISTIC
 FUNCTION float logistic_float(float x) {
-    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(x) : "f"(x * -1.44269504f));
-    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(x) : "f"(x + 1.0f));
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(x) : "f"(quick_exp2(x * -1.44269504f) + 1.0f));
     return x;
 }
 

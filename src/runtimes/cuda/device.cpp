@@ -69,7 +69,7 @@ EncodedTensorMap encode(const gpu::TensorMap &map, void *first) {
 
 void Device::launch(const gpu::Launch &launch, void **values, const gpu::Work &work, Handle stream) const {
     const gpu::Kernel &kernel = launch.kernel;
-    std::array<EncodedTensorMap, 2> maps; // NOLINT(*-member-init)
+    std::array<EncodedTensorMap, 3> maps; // NOLINT(*-member-init)
     for (size_t i = 0, count = 0; i < kernel.parameters.size(); ++i)
         if (const auto *map = std::get_if<gpu::TensorMap>(&kernel.parameters[i]))
             values[i] = &(maps.at(count++) = encode(*map, work.address_of(map->first)));

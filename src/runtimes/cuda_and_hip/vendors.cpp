@@ -9,24 +9,22 @@ std::optional<PlainProduct> as_large_and_plain(const Contract &step, const gpu::
         return {};
     const DataType type = step.a.values.type;
     if (!one_of(type, dnnl_bf16, dnnl_f16, dnnl_f32, dnnl_f64) || step.b.values.type != type
-        || step.epilogue.outputs.size() != 1)
+        || step.epilogue.outputs.size() != 1 || step.ends)
         return {};
     if (step.a.scale || step.a.zero_point || step.b.scale || step.b.zero_point) return {};
     PlainProduct product{step, {}, {}};
     product.step.simplify_batch();
     const Expression &epilogue = product.step.epilogue;
     product.result = epilogue.outputs[0].target;
-    const auto input_at = [&](int node) {
-        return epilogue.nodes[node].op == Op::input ? epilogue.inputs[epilogue.nodes[node].input] : Operand();
-    };
     int sums = epilogue.outputs[0].node;
     if (const Expression::Node &last = epilogue.nodes[sums]; last.op == Op::add) {
-        sums = last.arguments[0], product.bias = input_at(last.arguments[1]);
+        sums = last.arguments[0], product.bias = epilogue.input_at(last.arguments[1]);
         std::vector<Axis> by_column(product.step.batch.size() + 2);
         by_column.back() = 1;
         if (product.bias.type != product.result.type || product.bias.layout.axes != by_column) return {};
     }
-    if (input_at(sums).buffer != Operand::accumulator || !gpu::column_axis(product.result.layout).is(1)) return {};
+    if (epilogue.input_at(sums).buffer != Operand::accumulator || !gpu::column_axis(product.result.layout).is(1))
+        return {};
     for (const Operand &operand : {step.a.values, step.b.values, product.result, product.bias})
         if (std::ranges::count(generation.misaligned, operand.buffer)) return {};
     return product;
