@@ -4,6 +4,7 @@
 set(forms "Correlation.EveryPass*/inner*:Eltwise.Forward:Reorder.AnyLayouts:Reduction.Every*:Softmax.Forward:Window.Both*max")
 set(products "Correlation.EveryPass*:Correlation.Int8*:MatmulQuantization.*:GpuGenerator.*:GpuShapes.Few*")
 set(others "Sum.*:Shuffle.*:Prelu.*:Binary.Broad*:Eltwise.Forward:Matmul.Dropout:Reorder.AnyLayouts:Reorder.Large*")
+set(encoded "SparseMatmul.Matches*:GroupedMatmul.*")
 string(APPEND others ":Reduction.Every*:Softmax.Forward:Softmax.Long*:Normalization.*ward/*:Window.Both*:Rnn.Forward/*lstm")
 
 # ./dev puts Intel's OpenCL runtime for CPUs beside its SYCL runtime.

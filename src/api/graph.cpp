@@ -4,6 +4,8 @@
 
 #include <cstring>
 
+#include "graph/dump.hpp"
+
 using namespace spinel;
 using namespace spinel::api;
 using graph::Attr, graph::ConstantCache, graph::LogicalTensor;
@@ -26,14 +28,14 @@ const graph::Compiled &compiled_of(const_dnnl_graph_compiled_partition_t compile
     return *compiled->compiled;
 }
 
-// The attributes of one type have the values [first, end), and those that take lists start at `lists`.
 template <class Kept, class T>
 dnnl_status_t set_attribute(const char *function, dnnl_graph_op_t op, const dnnl_graph_op_attr_t &name, const T *values,
-                            size_t length, int first, int lists, int end) {
+                            size_t length, std::string_view type) {
     return guard(function, [&] {
-        require(raw(name) >= first && raw(name) < end, "attribute ", raw(name), " does not take values of this type");
-        const auto attribute = Attr(raw(name));
-        if (raw(name) < lists)
+        const auto attribute = Attr(uint8_t(raw(name)));
+        require(raw(name) > 0 && raw(name) < 0xff && form_of(attribute).type == type, "attribute ", raw(name),
+                " does not take values of this type");
+        if (!form_of(attribute).is_list && type != "string")
             require(length <= 1, "the attribute ", attribute, " takes one value, not ", length), length = 1;
         if (length) not_null(values, "value");
         Kept kept(values, values + length);
@@ -73,22 +75,22 @@ dnnl_status_t dnnl_graph_op_add_output(dnnl_graph_op_t op, const LogicalTensor *
 
 dnnl_status_t dnnl_graph_op_set_attr_f32(dnnl_graph_op_t op, dnnl_graph_op_attr_t name, const float *value,
                                          size_t length) {
-    return set_attribute<std::vector<float>>(__func__, op, name, value, length, 0x1, 0x20, 0x30);
+    return set_attribute<std::vector<float>>(__func__, op, name, value, length, "f32");
 }
 
 dnnl_status_t dnnl_graph_op_set_attr_s64(dnnl_graph_op_t op, dnnl_graph_op_attr_t name, const int64_t *value,
                                          size_t length) {
-    return set_attribute<Dims>(__func__, op, name, value, length, 0x30, 0x40, 0x60);
+    return set_attribute<Dims>(__func__, op, name, value, length, "s64");
 }
 
 dnnl_status_t dnnl_graph_op_set_attr_bool(dnnl_graph_op_t op, dnnl_graph_op_attr_t name, const uint8_t *value,
                                           size_t length) {
-    return set_attribute<Dims>(__func__, op, name, value, length, 0x60, 0x80, 0x80);
+    return set_attribute<Dims>(__func__, op, name, value, length, "bool");
 }
 
 dnnl_status_t dnnl_graph_op_set_attr_str(dnnl_graph_op_t op, dnnl_graph_op_attr_t name, const char *value,
                                          size_t length) {
-    return set_attribute<std::string>(__func__, op, name, value, length, 0x80, 0x80, 0xff);
+    return set_attribute<std::string>(__func__, op, name, value, length, "string");
 }
 
 dnnl_status_t dnnl_graph_op_get_id(const_dnnl_graph_op_t op, size_t *id) {
@@ -325,5 +327,9 @@ dnnl_status_t dnnl_graph_set_constant_tensor_cache_capacity(dnnl_engine_kind_t k
 }
 
 dnnl_status_t dnnl_graph_set_dump_mode(dnnl_graph_dump_mode_t modes) {
-    return guard(__func__, [&] { require(raw(modes) == dnnl_graph_dump_mode_none, "Spinel does not dump graphs"); });
+    return guard(__func__, [&] {
+        require(!(raw(modes) & ~(dnnl_graph_dump_mode_graph | dnnl_graph_dump_mode_subgraph)), "the dump modes ",
+                raw(modes), " have an unknown bit");
+        graph::dump_modes() = raw(modes);
+    });
 }

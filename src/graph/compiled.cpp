@@ -1,6 +1,7 @@
 #include "graph/compiled.hpp"
 
 #include "graph/builder.hpp"
+#include "graph/dump.hpp"
 
 namespace spinel::graph {
 
@@ -62,6 +63,7 @@ Compiled::Compiled(const Partition &partition, std::vector<LogicalTensor> given,
         if (!port.data_type) port.data_type = desc.type;
         std::ranges::copy(tensor->dims, port.dims), std::copy_n(desc.strides, port.ndims, port.layout.strides);
     }
+    dump(dnnl_graph_dump_mode_subgraph, partition.settings, partition.nodes, ports);
     for (const auto &[input, output] : draft.in_place) in_place.push_back({ports[input].id, ports[output].id});
 
     join_attention(draft, engine), take_in_bands(draft, engine, port_bytes), place_temporaries(draft);

@@ -1,5 +1,7 @@
 #include "graph/graph.hpp"
 
+#include "graph/dump.hpp"
+
 #include <queue>
 #include <unordered_set>
 
@@ -101,6 +103,7 @@ void dnnl_graph_graph::finalize() {
 
 void dnnl_graph_graph::partition(bool fuses) {
     if (!finalized) fail(dnnl_invalid_graph, "finalize a graph before partitioning it");
+    dump(dnnl_graph_dump_mode_graph, settings, nodes);
     std::vector<std::vector<const Node *>> groups;
     if (fuses) groups = fusion_groups(nodes);
     std::unordered_map<size_t, Dim> readings;

@@ -8,10 +8,6 @@ namespace {
 #define SPINEL_NAME_CASE(c_name, name, value) \
     case value: return #name;
 
-const char *name_of(Kind kind) {
-    switch (int(kind)) { SPINEL_GRAPH_OP_KINDS(SPINEL_NAME_CASE) default : return "unknown"; }
-}
-
 const char *name_of(Attr attribute) {
     switch (int(attribute)) { SPINEL_GRAPH_OP_ATTRS(SPINEL_NAME_CASE) default : return "unknown"; }
 }
@@ -156,6 +152,10 @@ bool all_known(Shape values) {
 Shape strides_of(const LogicalTensor &tensor) { return {tensor.layout.strides, dims_of(tensor).size()}; }
 
 } // namespace
+
+const char *name_of(Kind kind) {
+    switch (int(kind)) { SPINEL_GRAPH_OP_KINDS(SPINEL_NAME_CASE) default : return "unknown"; }
+}
 
 std::ostream &operator<<(std::ostream &out, Attr attribute) { return out << name_of(attribute); }
 

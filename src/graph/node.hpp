@@ -13,7 +13,22 @@ namespace spinel::graph {
 
 enum class Kind : uint8_t { SPINEL_GRAPH_OP_KINDS(SPINEL_ENUMERATOR_CPP) };
 enum class Attr : uint8_t { SPINEL_GRAPH_OP_ATTRS(SPINEL_ENUMERATOR_CPP) };
+const char *name_of(Kind kind);
 std::ostream &operator<<(std::ostream &out, Attr attribute);
+
+// An attribute's number says what it takes.
+struct AttributeForm {
+    std::string_view type; // f32, s64, bool or string
+    bool is_list;
+};
+constexpr AttributeForm form_of(Attr attribute) {
+    const int number = int(attribute);
+    return {number < 0x30   ? "f32"
+            : number < 0x60 ? "s64"
+            : number < 0x80 ? "bool"
+                            : "string",
+            (number >= 0x20 && number < 0x30) || (number >= 0x40 && number < 0x60)};
+}
 
 using LogicalTensor = dnnl_graph_logical_tensor_t;
 

@@ -66,7 +66,7 @@ TEST(Blobs, DamageToAnyByteIsNoticed) {
 
 TEST(Blobs, ForeignBytesAreReadNoFurtherThanNeeded) {
     EXPECT_INVALID("not a memory descriptor", Desc(Blob{4}));
-    EXPECT_INVALID("format version 2", Desc(Blob{'S', 'P', 'N', 'L', 'D', 'E', 'S', 'C', 2, 0, 0, 0, 0, 0, 0, 0}));
+    EXPECT_INVALID("format version 3", Desc(Blob{'S', 'P', 'N', 'L', 'D', 'E', 'S', 'C', 3, 0, 0, 0, 0, 0, 0, 0}));
 }
 
 TEST(Blobs, FieldsAreCheckedToo) {

@@ -10,9 +10,9 @@ function(spinel_add_cuda_test name engine capability folder filter)
         PATH "${CMAKE_CURRENT_BINARY_DIR}/driver:${CMAKE_CURRENT_BINARY_DIR}/${folder}")
 endfunction()
 
-spinel_add_cuda_test(model_90 gpu 90 compiler "${products}:${others}:GpuRuntime.*:Cuda.*:GpuCache.*:GraphFusion.C*:GraphAttention.*")
+spinel_add_cuda_test(model_90 gpu 90 compiler "${products}:${others}:GpuRuntime.*:Cuda.*:GpuCache.*:GraphFusion.C*:GraphAttention.*:${encoded}:GpuShapes.AlignedAtt*")
 if(NOT SPINEL_SANITIZE)
-    spinel_add_cuda_test(model_80 gpu 80 compiler "${products}:Softmax.Long*:Normalization.Forward/*:GpuShapes.BatchNorms*")
+    spinel_add_cuda_test(model_80 gpu 80 compiler "${products}:Softmax.Long*:Normalization.Forward/*:GpuShapes.BatchNorms*:GpuShapes.AlignedAtt*")
 
     # NVRTC compiles these, and nothing runs.
     set(compiled "${products}:${others}:GpuShapes.Aligned*:GpuShapes.Conv*:CudaCompiler.*")

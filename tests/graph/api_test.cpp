@@ -1,5 +1,8 @@
 // The Graph API's objects, caches and errors.
+#include <cmath>
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 
 #include "api/common.h"
 #include "graph/model.h"
@@ -126,7 +129,35 @@ TEST(GraphOnHost, SettingsAreKept) {
     set_compiled_partition_cache_capacity(3);
     EXPECT_EQ(get_compiled_partition_cache_capacity(), 3);
     set_compiled_partition_cache_capacity(capacity);
-    EXPECT_EQ(set_dump_mode(graph_dump_mode::none), status::success);
+}
+
+TEST(GraphOnHost, DumpsAreJson) {
+    namespace files = std::filesystem;
+    std::string folder = files::temp_directory_path() / "spinel_XXXXXX";
+    const files::path home = files::current_path();
+    files::current_path(mkdtemp(folder.data()));
+    op clamp(7, Clamp, {port(1)}, {Logical(2, Logical::data_type::f32)}, "a \"b\"\n");
+    clamp.set_attr(Attr::min, -0.5f).set_attr(Attr::max, INFINITY);
+    EXPECT_EQ(set_dump_mode(graph_dump_mode::graph | graph_dump_mode::subgraph), status::success);
+    const compiled_partition compiled =
+        finalized({clamp}).get_partitions()[0].compile({port(1)}, {port(2)}, cpu_engine());
+    set_dump_mode(graph_dump_mode::none), finalized({clamp}).get_partitions(), files::current_path(home);
+
+    std::map<bool, std::string> dumps; // by whether they are of a partition
+    for (const files::directory_entry &entry : files::directory_iterator(folder))
+        std::getline(std::ifstream(entry.path()), dumps[entry.path().string().ends_with("-partition.json")], '\0');
+    EXPECT_EQ(files::remove_all(folder), 3U);
+    EXPECT_NE(dumps[false].find(R"({"id": 7, "name": "a \u0022b\u0022\u000a", "kind": "Clamp", "attrs": {)"),
+              std::string::npos);
+    EXPECT_NE(dumps[false].find(R"("max": {"type": "f32", "value": 1e39}, "min": {"type": "f32", "value": -0.5})"),
+              std::string::npos);
+    EXPECT_NE(dumps[true].find(R"({"id": 2, "dtype": "f32", "shape": [2, 2], "stride": [2, 1])"), std::string::npos);
+
+    std::array<float, 4> values{-3, 0, 1, 2};
+    const tensor both(port(1), cpu_engine(), values.data());
+    const_dnnl_graph_tensor_t handle = both.get();
+    dnnl_graph_compiled_partition_execute(compiled.get(), stream(cpu_engine()).get(), 1, &handle, 1, &handle);
+    EXPECT_EQ(values[0], -0.5);
 }
 
 // With one row, the addend looks like a bias, which is read after the first sums are stored.

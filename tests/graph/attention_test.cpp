@@ -87,9 +87,11 @@ void check_attention(Random &random, int64_t heads, bool aligned) {
         statistics[row] = total > 0 ? peak + std::log(total) : 0;
     }
     ASSERT_EQ(model.partitions().size(), 1U);
-    auto results = model.run();
-    EXPECT_TRUE(are_close(results[result].values, expected, type == f32 ? 1e-5 : 1e-2)) << model.description();
-    EXPECT_TRUE(!with_statistics || are_close(results[weights + 1].values, statistics)) << model.description();
+    EXPECT_TRUE(with_problem(model.description(), [&] {
+        auto results = model.run();
+        testing::AssertionResult close = are_close(results[result].values, expected, type == f32 ? 1e-5 : 1e-2);
+        return close && with_statistics ? are_close(results[weights + 1].values, statistics) : close;
+    }));
 }
 
 TEST(GraphAttention, MatchesTheReference) {

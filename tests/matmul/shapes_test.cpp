@@ -103,5 +103,20 @@ TEST(Matmul, AcceptsZeroDimensions) {
     });
 }
 
+// Many short rows of weights, along either axis, as in attention's keys and values.
+TEST(Matmul, FewRowsByShortLines) {
+    for_each_case(12, [](Random &random) {
+        const Type type = random.pick({Type::f32, Type::f32, Type::bf16, Type::f16});
+        const int64_t line = random.integer(64, 200),
+                      lines = (tests_gpu() ? 1 << 16 : 5 << 20) / (bits_of(type) / 8) / line + random.integer(0, 40);
+        const bool along_k = random.chance(0.5);
+        const int64_t m = random.pick({1, 1, 2, 3, 4, 7}), n = along_k ? lines : line, k = along_k ? line : lines;
+        MatmulProblem p = plain_matmul({m, n, k}, {type, type, Type::f32});
+        p.weights = Desc({k, n}, type, along_k ? Tag::ba : Tag::ab);
+        if (random.chance(0.5)) p.bias = row_major({1, n}, Type::f32), p.attributes.post_ops.push_back(PostOp::sum(1));
+        EXPECT_TRUE(passes(p, random));
+    });
+}
+
 } // namespace
 } // namespace spinel::test

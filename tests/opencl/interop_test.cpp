@@ -56,6 +56,7 @@ TEST_F(Opencl, ObjectsAreTheProgramsOwn) {
         EXPECT_TRUE(has_one_reference(CL(clGetMemObjectInfo), own, CL_MEM_REFERENCE_COUNT));
         CL(clReleaseMemObject)(own);
     }
+    EXPECT_TRUE(ocl::get_engine_cache_blob_id(device).empty());
     const dnnl::engine twin = ocl::make_engine(device, context, ocl::get_engine_cache_blob(engine));
     EXPECT_EQ(applied(dnnl::eltwise_forward(scaling(3, engine)), twin), (Floats{3, 6, 9, 12}));
     const dnnl::engine listed = ocl::make_engine(device, ocl::get_context(test_engine()));
@@ -120,6 +121,15 @@ TEST_F(Opencl, APartitionWaitsForALateEvent) {
     CL(clSetUserEventStatus)(late, CL_COMPLETE), stream.wait();
     EXPECT_EQ(contents(values), (Floats{4, 9}));
     CL(clReleaseEvent)(done), CL(clReleaseEvent)(late);
+
+    const_dnnl_graph_tensor_t handle = both.get();
+    dnnl_graph_ocl_interop_compiled_partition_execute(square.get(), stream.get(), 1, &handle, 1, &handle, nullptr, 0,
+                                                      nullptr);
+    stream.wait();
+    EXPECT_EQ(contents(values), (Floats{16, 81}));
+    dnnl_engine_t allocating = nullptr;
+    dnnl_graph_ocl_interop_make_engine_with_allocator(&allocating, device, context, refusing.get());
+    EXPECT_FAILS(dnnl_out_of_memory, "allocator", graph::tensor(port(1), dnnl::engine(allocating)));
 }
 
 TEST_F(Opencl, ReordersReachTheHostAndAreTimed) {

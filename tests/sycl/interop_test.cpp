@@ -68,11 +68,17 @@ TEST_P(Sycl, APartitionUsesTheProgramsAllocator) {
     auto *values = static_cast<float *>(both.get_data_handle());
     ASSERT_EQ(sycl::get_pointer_type(values, queue.get_context()), sycl::usm::alloc::shared);
     values[0] = 2, values[1] = -3;
-    const graph::partition square({1, graph::op::kind::Square, {port(1)}, {port(2)}}, own.get_kind());
-    graph::sycl_interop::execute(square.compile({port(1)}, {port(2)}, own), interop::make_stream(own, queue), {both},
-                                 {both})
-        .wait();
+    const graph::compiled_partition square =
+        graph::partition({1, graph::op::kind::Square, {port(1)}, {port(2)}}, own.get_kind())
+            .compile({port(1)}, {port(2)}, own);
+    dnnl::stream own_stream = interop::make_stream(own, queue);
+    graph::sycl_interop::execute(square, own_stream, {both}, {both}).wait();
     EXPECT_EQ(Floats(values, values + 2), (Floats{4, 9}));
+    const_dnnl_graph_tensor_t handle = both.get();
+    dnnl_graph_sycl_interop_compiled_partition_execute(square.get(), own_stream.get(), 1, &handle, 1, &handle, nullptr,
+                                                       nullptr);
+    own_stream.wait();
+    EXPECT_EQ(Floats(values, values + 2), (Floats{16, 81}));
 }
 
 // No wait: accessors order the work, and the buffer's last reference writes it back.

@@ -23,6 +23,7 @@ TEST_P(UserPool, RunsPrimitives) {
 TEST_P(UserPool, ReceivesLargeWork) {
     Random random;
     ThreadPool pool(3, GetParam());
+    EXPECT_EQ(dnnl::threadpool_interop::get_threadpool(stream_on(&pool)), &pool);
     EXPECT_TRUE(MatmulRun(plain_matmul({256, 256, 256}), random).passes(stream_on(&pool)));
     EXPECT_GT(pool.submissions(), 0);
 }

@@ -40,6 +40,7 @@ public:
         if (step.m > 2 * few_rows && row_axis(step.b.values).is(1)
             && step.n * step.k * Dim(sizeof(float)) > 2 * processor().l1_bytes)
             shape_.b_ahead = usual_tile();
+        shape_.streams = reads_short_lines(step, step.k);
         shape_.batch = volume(step.batch), shape_.a_batch = a_.batch, shape_.b_batch = b_.batch,
         shape_.c_batch = c_.batch;
     }
@@ -122,6 +123,7 @@ std::unique_ptr<Routine> direct_product(const Contract &step, const Epilogue &ep
     // A span counts the gaps between rows, which would crowd some of the cache's sets.
     const Dim room = processor().l2_bytes / 2 / Dim(sizeof(float));
     const auto fits = [&](Dim rows, Dim stride) { return stride <= room / rows; };
+    if (suits_streaming(step)) return nullptr;
     const bool in_panels = lies_in_panels(b), along_k = affine(b) && column_axis(b).is(1);
     if (dots_are_faster(step.m, step.n, step.k, along_k)) {
         const bool suits =

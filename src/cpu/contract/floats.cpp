@@ -149,9 +149,10 @@ private:
 // Dot products, for few rows by weights that lie along K, and for few columns.
 class Dot final : public Strategy {
 public:
-    Dot(const Contract &step, bool in_place) : in_place_(in_place) {
+    Dot(const Contract &step, bool in_place)
+        : in_place_(in_place), streams_(in_place && reads_short_lines(step, step.k)) {
         name = "dot", finishes = true;
-        choose_blocks(step, std::min(step.m, step.n) <= 2 ? 8192 : 2048, processor().l2_bytes / 8);
+        choose_blocks(step, std::min(step.m, step.n) <= 2 ? 8192 : 2048, processor().l2_bytes / (streams_ ? 1 : 8));
     }
 
     void multiply(const ProductBlock &block) const override {
@@ -164,12 +165,13 @@ public:
             Product<float> product =
                 sums.product<float>(rows.size(), block.n.size(), block.k.size(), {b.data, 1, b.stride});
             rows_of<float>(block.a, rows, block.k, frame).describe(product);
+            product.streams = streams_;
             kernels().product.dot(product, type);
         });
     }
 
 private:
-    bool in_place_;
+    bool in_place_, streams_;
 };
 
 // Few rows by narrow weights, which are decoded in registers.
@@ -211,6 +213,32 @@ private:
     bool by_rows_;
 };
 
+// Few rows by short rows of weights, such as the values of attention.
+class Streaming final : public Strategy {
+public:
+    explicit Streaming(const Contract &step) { name = "stream", choose_blocks(step, 8192, 1 << 30); }
+
+    void multiply(const ProductBlock &block) const override {
+        const View &values = block.b.values;
+        const Words b{static_cast<uint32_t *>(values.address(block.n.begin, block.k.begin)), values.columns->stride, 0};
+        block.for_each_strip([&](Range rows, const Sums &sums, Frame &frame) {
+            const Array<const float> a = rows_of<float>(block.a, rows, block.k, frame);
+            kernels().decode.stream({rows.size(),
+                                     block.n.size(),
+                                     block.k.size(),
+                                     a.data,
+                                     a.stride,
+                                     values.type,
+                                     b,
+                                     {},
+                                     static_cast<float *>(sums.data),
+                                     sums.stride,
+                                     sums.accumulate(),
+                                     true});
+        });
+    }
+};
+
 } // namespace
 
 // In cycles. A dot product ends with a sum over its lanes, and an outer product wastes the lanes past the last column.
@@ -232,6 +260,16 @@ std::unique_ptr<Strategy> dot_strategy(const Contract &step) {
     return !pairs_are_faster && !is_patches && dots_are_faster(step.m, step.n, step.k, in_place)
                ? std::make_unique<Dot>(step, in_place)
                : nullptr;
+}
+
+bool suits_streaming(const Contract &step) {
+    const Operand &b = step.b.values;
+    return step.m <= 4 && (b.type == dnnl_f32 || decodes_by_rows(b.type)) && !is_quantized(step.b)
+           && has_adjacent_columns(step) && column_axis(b).affine() && reads_short_lines(step, step.n);
+}
+
+std::unique_ptr<Strategy> streaming_strategy(const Contract &step) {
+    return suits_streaming(step) ? std::make_unique<Streaming>(step) : nullptr;
 }
 
 // Scaled weights may be rounded to the type of src, as in oneDNN. Nothing else is.

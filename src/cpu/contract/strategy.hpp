@@ -59,6 +59,8 @@ std::unique_ptr<const Strategy> choose_strategy(const Contract &step);
 
 // Each returns null if it does not suit the product, but the last suits any.
 std::unique_ptr<Strategy> integer_strategy(const Contract &step);
+bool suits_streaming(const Contract &step);
+std::unique_ptr<Strategy> streaming_strategy(const Contract &step);
 std::unique_ptr<Strategy> dot_strategy(const Contract &step);
 std::unique_ptr<Strategy> decoding_strategy(const Contract &step);
 std::unique_ptr<Strategy> bf16_strategy(const Contract &step);
@@ -77,6 +79,15 @@ inline Dim usual_tile() { return kernels().lanes == widest_vector ? widest_tile 
 inline Dim reading_ahead(const Contract &step) {
     const Operand &b = step.b.values;
     return lies_in_panels(b) && bytes_of(b.type, step.n * step.k) > 2 * processor().l2_bytes ? page_words : 0;
+}
+
+// Whether few rows wait for a right side that comes from memory in short lines of `length` elements. The processor
+// fetches those fastest as a few streams that lie far apart.
+inline bool reads_short_lines(const Contract &step, Dim length) {
+    const DataType type = step.b.values.type;
+    return step.m <= 8 && bytes_of(type, length) >= 128 && bytes_of(type, length) < 4 * page_words
+           && bytes_of(type, step.n * step.k) >= 32 << 10
+           && bytes_of(type, volume(step.batch) * step.n * step.k) > 2 * processor().l2_bytes;
 }
 
 // Whether dot products beat outer products, given the share of the right side that each must rearrange first.

@@ -157,9 +157,51 @@ void add_segment(const Segment &shared) {
     }
 }
 
+// Adds the products at `Streams` indices of K that lie `apart`.
+template <DataType Type, int Rows, int Streams>
+SPINEL_INLINE void add_streams(const DecodingProduct &product, Dim row, Dim k, Dim apart) {
+    const Code<Type> *b = product.b.as<const Code<Type>>().at(k, 0);
+    const Dim b_apart = apart * product.b.depth_stride, c_row = product.c_row;
+    float *c = product.c + row * c_row;
+    F32 factors[Rows][Streams];
+    SPINEL_UNROLL for (int i = 0; i < Rows; ++i) SPINEL_UNROLL for (int j = 0; j < Streams; ++j) factors[i][j] =
+        splat(product.a[(row + i) * product.a_row + k + j * apart]);
+    for_each_vector<float>(product.n, [&](Dim column, Dim count) SPINEL_LAMBDA {
+        F32 sums[Rows];
+        SPINEL_UNROLL for (int j = 0; j < Streams; ++j) {
+            const F32 weights = load_values<Type>(b + j * b_apart + column, count);
+            SPINEL_UNROLL for (int i = 0; i < Rows; ++i) sums[i] =
+                j ? add_product(sums[i], factors[i][j], weights) : factors[i][j] * weights;
+        }
+        SPINEL_UNROLL for (int i = 0; i < Rows; ++i)
+            hn::StoreU(sums[i] + hn::LoadU(tag<float>, c + i * c_row + column), tag<float>, c + i * c_row + column);
+    });
+}
+
+template <DataType Type> void stream_typed(const DecodingProduct &product) {
+    const auto add = [&](auto streams, Dim k, Dim apart) SPINEL_LAMBDA {
+        Dim row = 0;
+        if constexpr (streams() <= 4)
+            for (; row + 2 <= product.m; row += 2) add_streams<Type, 2, streams()>(product, row, k, apart);
+        if (row < product.m) add_streams<Type, 1, streams()>(product, row, k, apart);
+    };
+    with_constant<8, 4>(product.m == 1 ? 8 : 4, [&](auto streams) SPINEL_LAMBDA {
+        for (Dim k = 0; k < product.k / streams(); ++k) add(streams, k, product.k / streams());
+    });
+    for (Dim k = round_down(product.k, product.m == 1 ? 8 : 4); k < product.k; ++k)
+        add(std::integral_constant<int, 1>(), k, 0);
+}
+
+void stream(const DecodingProduct &product) {
+    for (Dim row = 0; row < product.m && !product.accumulate; ++row)
+        std::fill_n(product.c + row * product.c_row, round_up(product.n, lanes), 0.f);
+    with_constant<dnnl_f32, dnnl_bf16, dnnl_f16, dnnl_s8, dnnl_u8>(
+        product.type, [&](auto type) SPINEL_LAMBDA { stream_typed<type()>(product); });
+}
+
 } // namespace
 
-const DecodeKernels decode_kernels{multiply, add_segment};
+const DecodeKernels decode_kernels{multiply, add_segment, stream};
 
 } // namespace spinel::cpu::SPINEL_TARGET
 HWY_AFTER_NAMESPACE();

@@ -121,7 +121,8 @@ template <class T> struct Product {
     std::span<const Run> a_runs{};
     // What is worth fetching while the sums are computed.
     bool cold_c = false;
-    Dim b_ahead = 0; // this many words further on in each panel
+    Dim b_ahead = 0;      // this many words further on in each panel
+    bool streams = false; // for dot products: see reads_short_lines
     // Integer sums take only beta, as 0 or 1, unless they become f32 for this.
     const Finish<float> *conversion = nullptr;
     const T *start = nullptr; // of each column's sums, if not 0
@@ -210,6 +211,8 @@ struct ProductKernels {
 struct DecodeKernels {
     void (*multiply)(const DecodingProduct &);
     void (*add_segment)(const Segment &);
+    // As `multiply` by rows, also of f32, reading several far parts of K at once. It takes no dequantization.
+    void (*stream)(const DecodingProduct &);
 };
 
 // The entries of a sparse row. Each index names a row of the dense side, or else, if it scatters, a row of the sums.

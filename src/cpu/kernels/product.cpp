@@ -317,6 +317,18 @@ SPINEL_INLINE auto sum_lanes(F32 a, F32 b, F32 c, F32 d) {
 
 constexpr int dot_columns = 4, dot_rows = registers == 32 ? 6 : 3;
 
+constexpr hn::FixedTag<float, dot_columns> dots;
+
+SPINEL_INLINE void finish_dots(hn::Vec<decltype(dots)> sum, const Finish<float> &finish, float *c, Dim first_column,
+                               Dim count) {
+    sum = sum * hn::Set(dots, finish.alpha);
+    if (finish.scales) sum = sum * load(dots, finish.scales + first_column, count);
+    if (finish.beta != 0) sum = hn::MulAdd(load(dots, c, count), hn::Set(dots, finish.beta), sum);
+    if (finish.bias) sum = sum + load(dots, finish.bias + first_column, count);
+    if (finish.clamped) sum = at_most(at_least(sum, hn::Set(dots, finish.low)), hn::Set(dots, finish.high));
+    store(sum, dots, c, count);
+}
+
 template <DataType Type, int Rows, int Columns>
 void dot_tile(const Product<float> &product, const float *a, const Code<Type> *b, float *c, Dim first_column) {
     const Dim a_row = product.a_row, b_column = product.b.panel_stride, depth = product.k;
@@ -334,16 +346,8 @@ void dot_tile(const Product<float> &product, const float *a, const Code<Type> *b
     for (Dim left = depth / lanes; left > 0; --left, a += lanes, b += lanes) step(lanes);
     if (depth % lanes) step(depth % lanes);
 
-    constexpr hn::FixedTag<float, dot_columns> d;
-    SPINEL_UNROLL for (int i = 0; i < Rows; ++i, c += product.c_row) {
-        auto sum = sum_lanes(sums[i][0], sums[i][1], sums[i][2], sums[i][3]) * hn::Set(d, product.finish.alpha);
-        if (product.finish.scales) sum = sum * load(d, product.finish.scales + first_column, Columns);
-        if (product.finish.beta != 0) sum = hn::MulAdd(load(d, c, Columns), hn::Set(d, product.finish.beta), sum);
-        if (product.finish.bias) sum = sum + load(d, product.finish.bias + first_column, Columns);
-        if (product.finish.clamped)
-            sum = at_most(at_least(sum, hn::Set(d, product.finish.low)), hn::Set(d, product.finish.high));
-        store(sum, d, c, Columns);
-    }
+    SPINEL_UNROLL for (int i = 0; i < Rows; ++i, c += product.c_row) finish_dots(
+        sum_lanes(sums[i][0], sums[i][1], sums[i][2], sums[i][3]), product.finish, c, first_column, Columns);
 }
 
 template <DataType Type> void dot_typed(const Product<float> &product) {
@@ -361,12 +365,33 @@ template <DataType Type> void dot_typed(const Product<float> &product) {
                                                           b + column * product.b.panel_stride,
                                                           c + row * product.c_row + column, column);
         };
+        // The columns of a tile lie a quarter of them apart, so that each is the next of a stream.
+        const Dim quarter = product.streams ? round_down(product.n / dot_columns, dot_columns) : 0;
+        Product<float> apart = product;
+        apart.finish = {}, apart.b.panel_stride *= quarter, apart.c_row = dot_columns * dot_columns;
+        for (Dim column = 0; column < quarter; column += dot_columns)
+            for (Dim row = 0; row < product.m; row += dot_rows) {
+                const Dim rows = std::min<Dim>(dot_rows, product.m - row);
+                float sums[dot_rows][dot_columns * dot_columns];
+                for (Dim i = 0; i < dot_columns; ++i)
+                    table[rows * dot_columns - 1](apart, a + row * product.a_row,
+                                                  b + (column + i) * product.b.panel_stride, sums[0] + i * dot_columns,
+                                                  0);
+                for (Dim i = 0; i < rows; ++i) {
+                    hn::Vec<decltype(dots)> own[dot_columns];
+                    hn::LoadInterleaved4(dots, sums[i], own[0], own[1], own[2], own[3]);
+                    SPINEL_UNROLL for (int j = 0; j < dot_columns; ++j)
+                        finish_dots(own[j], product.finish, c + (row + i) * product.c_row + j * quarter + column,
+                                    j * quarter + column, dot_columns);
+                }
+            }
         // The larger side passes once.
         if (product.m > product.n) {
             for (Dim row = 0; row < product.m; row += dot_rows)
-                for (Dim column = 0; column < product.n; column += dot_columns) one_tile(row, column);
+                for (Dim column = quarter * dot_columns; column < product.n; column += dot_columns)
+                    one_tile(row, column);
         } else {
-            for (Dim column = 0; column < product.n; column += dot_columns)
+            for (Dim column = quarter * dot_columns; column < product.n; column += dot_columns)
                 for (Dim row = 0; row < product.m; row += dot_rows) one_tile(row, column);
         }
     }
