@@ -40,7 +40,7 @@ function(spinel_add_kernels name highway_target)
     target_link_libraries(kernels_${name} PRIVATE spinel_internal spinel_highway)
     target_compile_definitions(kernels_${name} PRIVATE
         SPINEL_TARGET=${name} HWY_BASELINE_TARGETS=${highway_target} HWY_COMPILE_ONLY_STATIC HWY_IS_DEBUG_BUILD=0 ${ARGN})
-    target_compile_options(kernels_${name} PRIVATE -fno-math-errno -Wno-psabi)
+    target_compile_options(kernels_${name} PRIVATE -fno-math-errno -Wno-psabi $<$<CONFIG:Debug>:-O1>)
     if(SPINEL_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL GNU) # checking every vector variable takes minutes to compile
         target_compile_options(kernels_${name} PRIVATE -fno-sanitize-address-use-after-scope --param=asan-stack=0
             --param=asan-instrumentation-with-call-threshold=0 -fno-sanitize=null,object-size,vptr)

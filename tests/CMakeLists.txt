@@ -8,7 +8,7 @@ add_executable(spinel_tests ${sources})
 target_include_directories(spinel_tests PRIVATE .)
 target_link_libraries(spinel_tests PRIVATE dnnl GTest::gtest OpenMP::OpenMP_CXX Threads::Threads
     ${CMAKE_DL_LIBS})
-target_compile_options(spinel_tests PRIVATE -O1) # quicker to build
+target_compile_options(spinel_tests PRIVATE $<IF:$<BOOL:${SPINEL_SANITIZE}>,-Og,-O1>) # quicker to build
 target_precompile_headers(spinel_tests PRIVATE <gtest/gtest.h> <oneapi/dnnl/dnnl.hpp>)
 
 set(instruction_sets ALL)

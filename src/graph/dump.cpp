@@ -35,7 +35,8 @@ struct Writer {
     void write(const LogicalTensor &declared) {
         const auto port = std::ranges::find(ports, declared.id, &LogicalTensor::id);
         const LogicalTensor &tensor = port == ports.end() ? declared : *port;
-        out << "\n    {\"id\": " << tensor.id << R"(, "dtype": ")" << tensor.data_type << R"(", "shape": )";
+        out << "\n    {\"id\": " << tensor.id << R"(, "dtype": ")" << dnnl_dt2str(tensor.data_type)
+            << R"(", "shape": )";
         const Shape unknown(&runtime_dim, 1);
         list(tensor.ndims < 0 ? unknown : dims_of(tensor)), out << ", \"stride\": ";
         list(has_strides(tensor) ? Shape(tensor.layout.strides, tensor.ndims) : unknown);

@@ -27,6 +27,7 @@ TEST(PlainForms, SettingsAreAccepted) {
     dnnl_fpmath_mode_t mode = dnnl_fpmath_mode_any;
     EXPECT_EQ(dnnl_get_default_fpmath_mode(&mode), dnnl_success);
     EXPECT_EQ(mode, dnnl_fpmath_mode_t(dnnl::primitive_attr().get_fpmath_mode()));
+    EXPECT_FALSE(dnnl::verbose_profiling_enabled());
     EXPECT_EQ(dnnl_set_jit_dump(0), dnnl_success);
     EXPECT_EQ(dnnl_set_jit_profiling_jitdumpdir(nullptr), dnnl_success);
 }
@@ -51,10 +52,9 @@ TEST(PlainForms, AttributesKeepTheirArguments) {
     EXPECT_TRUE(algorithm == dnnl_binary_max && dnnl_memory_desc_equal(operand, square.get()));
 
     const dnnl::primitive_attr attributes;
-    dnnl_primitive_attr_set_zero_points(attributes.get(), DNNL_ARG_WEIGHTS, 3, 2, Dims{2, 1}.data(), dnnl_s4);
-    EXPECT_EQ(dnnl::matmul::primitive_desc(cpu_engine(), square, square, square, attributes)
-                  .query_md(dnnl::query::exec_arg_md, DNNL_ARG_ATTR_ZERO_POINTS | DNNL_ARG_WEIGHTS),
-              Desc({2, 4}, s4, Tag::ab));
+    dnnl_primitive_attr_set_zero_points(attributes.get(), DNNL_ARG_WEIGHTS, 3, 2, Dims{3, 1}.data(), dnnl_s4);
+    EXPECT_INVALID("zero points have groups of 3",
+                   dnnl::matmul::primitive_desc(cpu_engine(), square, square, square, attributes));
 }
 
 TEST(PlainForms, LayerNormHasF32Parameters) {

@@ -66,6 +66,20 @@ TEST(MatmulQuantization, ScalesAndZeroPoints) {
     });
 }
 
+TEST(MatmulQuantization, FewRowsByGroupsAlongN) {
+    for_each_case(30, [](Random &random) {
+        const int64_t group = random.pick({16, 48, 128}), depth = random.pick({1, 1, 3});
+        const Type type = random.pick({s4, u4});
+        MatmulProblem p =
+            plain_matmul({random.integer(1, 9), group * random.integer(2, 7), depth * random.extent(1, 700)},
+                         {random.pick({f32, bf16}), type, f32});
+        p.attributes.scales[DNNL_ARG_WEIGHTS] = {3, random.pick({f32, f16}), {depth, group}};
+        if (random.chance(0.6))
+            p.attributes.zero_points[DNNL_ARG_WEIGHTS] = {3, random.pick({type, s8}), {depth, group}};
+        EXPECT_TRUE(passes(p, random));
+    });
+}
+
 TEST(MatmulQuantization, PrecomputedReductions) {
     for_each_case(30, [](Random &random) {
         const int64_t group = random.pick({16, 32, 64}), k = 2 * group * random.extent(1, 8);

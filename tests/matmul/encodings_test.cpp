@@ -49,7 +49,8 @@ Values run(const matmul::primitive_desc &pd, const Memories &memories) {
 
 TEST(SparseMatmul, MatchesTheReference) {
     for_each_case(120, [](Random &random) {
-        const int64_t m = random.extent(1, 90), n = random.extent(1, 300), k = random.extent(1, 80);
+        const int64_t m = random.extent(1, 90), n = random.extent(1, 300),
+                      k = random.chance(0.1) ? random.integer(600, 1200) : random.extent(1, 80);
         const bool on_left = random.chance(0.6), compressed = random.chance(0.5), turned = random.chance(0.3);
         const Type type = random.pick({f32, f32, f16, bf16, f8_e4m3});
         const Dims dims = on_left ? Dims{m, k} : Dims{k, n}, other = on_left ? Dims{k, n} : Dims{m, k};
@@ -188,10 +189,11 @@ void expect_refused_or_harmless(const char *words, const memory &src, const Dims
 TEST(SparseMatmul, SurvivesWrongIndices) {
     const Desc csr = Desc::csr({2, 3}, f32, 2, s32, s32), coo = Desc::coo({2, 3}, f32, 2, s32),
                dst = plain({2, 2}, f32);
-    expect_refused_or_harmless("column 3000000", filled(csr, {{1, 1}, {0, 3e6}, {0, 1, 2}}), {3, 2}, dst);
-    expect_refused_or_harmless("pointer 9000000", filled(csr, {{1, 1}, {0, 1}, {0, 1, 9e6}}), {3, 2}, dst);
-    expect_refused_or_harmless("row -1", filled(coo, {{1, 1}, {-1, 1}, {0, 1}}), {3, 2}, dst);
-    expect_refused_or_harmless("must not decrease", filled(coo, {{1, 1}, {1, 0}, {0, 1}}), {3, 2}, dst);
+    expect_refused_or_harmless("column index 1 of the sparse tensor is 3000000",
+                               filled(csr, {{1, 1}, {0, 3e6}, {0, 1, 2}}), {3, 2}, dst);
+    expect_refused_or_harmless("pointer 2 ", filled(csr, {{1, 1}, {0, 1}, {0, 1, 9e6}}), {3, 2}, dst);
+    expect_refused_or_harmless("row index 0 ", filled(coo, {{1, 1}, {-1, 1}, {0, 1}}), {3, 2}, dst);
+    expect_refused_or_harmless("is 0; expected 1 to 1", filled(coo, {{1, 1}, {1, 0}, {0, 1}}), {3, 2}, dst);
 }
 
 TEST(GroupedMatmul, SurvivesWrongOffsets) {

@@ -213,30 +213,51 @@ private:
     bool by_rows_;
 };
 
-// Few rows by short rows of weights, such as the values of attention.
+// The columns that share their scales and zero points, for rows of int4 that start at whole bytes; or else 0.
+Dim group_along_n(const Contract::Side &side) {
+    const auto is_even = [](const Axis &axis) { return axis.affine() && (axis.stride % 2 == 0 || axis.is(1)); };
+    const auto group_of = [](const Operand &own) {
+        return row_axis(own).step() == 0 && row_axis(own).inner.size() == 1 ? row_axis(own).run() : 0;
+    };
+    const Layout &layout = side.values.layout;
+    if (!one_of(side.values.type, dnnl_s4, dnnl_u4) || !side.scale || layout.offset % 2
+        || !std::ranges::all_of(layout.axes, is_even) || std::ranges::count(layout.axes, Axis(1)) != 1)
+        return 0;
+    const Dim group = group_of(side.scale);
+    return group % widest_vector == 0 && (!side.zero_point || group_of(side.zero_point) == group) ? group : 0;
+}
+
+// Few rows by short rows of weights, such as the values of attention, or by weights with groups along N.
 class Streaming final : public Strategy {
 public:
-    explicit Streaming(const Contract &step) { name = "stream", choose_blocks(step, 8192, 1 << 30); }
+    explicit Streaming(const Contract &step) : group_(group_along_n(step.b)) {
+        name = "stream", choose_blocks(step, group_ ? 512 : 8192, 1 << 30);
+    }
 
     void multiply(const ProductBlock &block) const override {
         const View &values = block.b.values;
         const Words b{static_cast<uint32_t *>(values.address(block.n.begin, block.k.begin)), values.columns->stride, 0};
+        const Range groups = group_ ? Range{block.n.begin / group_, ceil_div(block.n.end, group_)} : Range();
+        const Dim stride = round_up(groups.size(), widest_vector);
+        const auto by_group = [&](const View &parameter) -> const float * {
+            if (!parameter) return nullptr;
+            auto *to = block.frame.take<float>(block.k.size() * stride);
+            load_tile(
+                {parameter.data, parameter.type, parameter.first, *parameter.columns, Axis(parameter.rows->stride)},
+                block.k, groups, to, stride);
+            return to;
+        };
+        const Dequantization steps{group_, by_group(block.b.scale), by_group(block.b.zero_point), stride};
         block.for_each_strip([&](Range rows, const Sums &sums, Frame &frame) {
             const Array<const float> a = rows_of<float>(block.a, rows, block.k, frame);
-            kernels().decode.stream({rows.size(),
-                                     block.n.size(),
-                                     block.k.size(),
-                                     a.data,
-                                     a.stride,
-                                     values.type,
-                                     b,
-                                     {},
-                                     static_cast<float *>(sums.data),
-                                     sums.stride,
-                                     sums.accumulate(),
-                                     true});
+            kernels().decode.stream({rows.size(), block.n.size(), block.k.size(), a.data, a.stride, values.type, b,
+                                     steps, static_cast<float *>(sums.data), sums.stride, sums.accumulate(), true,
+                                     block.n.begin - groups.begin * group_});
         });
     }
+
+private:
+    Dim group_;
 };
 
 } // namespace
@@ -264,6 +285,7 @@ std::unique_ptr<Strategy> dot_strategy(const Contract &step) {
 
 bool suits_streaming(const Contract &step) {
     const Operand &b = step.b.values;
+    if (group_along_n(step.b)) return step.m <= 8 && has_adjacent_columns(step);
     return step.m <= 4 && (b.type == dnnl_f32 || decodes_by_rows(b.type)) && !is_quantized(step.b)
            && has_adjacent_columns(step) && column_axis(b).affine() && reads_short_lines(step, step.n);
 }

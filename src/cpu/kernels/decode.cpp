@@ -178,6 +178,46 @@ SPINEL_INLINE void add_streams(const DecodingProduct &product, Dim row, Dim k, D
     });
 }
 
+// The same for 4-bit weights whose groups lie along N. A scale joins the factor of its row.
+template <DataType Type, int Streams>
+SPINEL_INLINE void add_groups(const DecodingProduct &product, Dim row, Dim k, Dim apart) {
+    const Dequantization &groups = product.dequantization;
+    const uint8_t *b = reinterpret_cast<const uint8_t *>(product.b.data) + k * product.b.depth_stride / 2;
+    const Dim b_apart = apart * product.b.depth_stride / 2;
+    float *c = product.c + row * product.c_row;
+    for (Dim first = -product.skipped, at = k * groups.stride; first < product.n; first += groups.segment, ++at) {
+        F32 factors[Streams], zero_points[Streams];
+        SPINEL_UNROLL for (int j = 0; j < Streams; ++j) {
+            const Dim own = at + j * apart * groups.stride;
+            factors[j] = splat(product.a[row * product.a_row + k + j * apart] * groups.scales[own]);
+            zero_points[j] = splat(groups.zero_points ? groups.zero_points[own] : 0);
+        }
+        const auto add = [&](Dim column, Dim count) SPINEL_LAMBDA {
+            F32 even = splat(0.f), odd = even;
+            SPINEL_UNROLL for (int j = 0; j < Streams; ++j) {
+                const U32 pairs = load_codes(b + j * b_apart + column / 2, ceil_div(count, 2));
+                even = add_product(even, factors[j], decode<Type, 0>(pairs) - zero_points[j]);
+                odd = add_product(odd, factors[j], decode<Type, 1>(pairs) - zero_points[j]);
+            }
+            float *to = c + column;
+            hn::StoreU(hn::InterleaveWholeLower(tag<float>, even, odd) + hn::LoadU(tag<float>, to), tag<float>, to);
+            if (to += lanes; count > lanes)
+                hn::StoreU(hn::InterleaveWholeUpper(tag<float>, even, odd) + hn::LoadU(tag<float>, to), tag<float>, to);
+        };
+        Dim column = std::max<Dim>(first, 0);
+        const Dim end = std::min(first + groups.segment, product.n);
+        for (; column + 2 * lanes <= end; column += 2 * lanes) add(column, 2 * lanes);
+        if (column < end) add(column, end - column);
+    }
+}
+
+template <DataType Type> void stream_groups(const DecodingProduct &product) {
+    for (Dim k = 0; k < product.k / 4; ++k)
+        for (Dim row = 0; row < product.m; ++row) add_groups<Type, 4>(product, row, k, product.k / 4);
+    for (Dim k = round_down(product.k, 4); k < product.k; ++k)
+        for (Dim row = 0; row < product.m; ++row) add_groups<Type, 1>(product, row, k, 0);
+}
+
 template <DataType Type> void stream_typed(const DecodingProduct &product) {
     const auto add = [&](auto streams, Dim k, Dim apart) SPINEL_LAMBDA {
         Dim row = 0;
@@ -195,6 +235,7 @@ template <DataType Type> void stream_typed(const DecodingProduct &product) {
 void stream(const DecodingProduct &product) {
     for (Dim row = 0; row < product.m && !product.accumulate; ++row)
         std::fill_n(product.c + row * product.c_row, round_up(product.n, lanes), 0.f);
+    with_constant<dnnl_s4, dnnl_u4>(product.type, [&](auto type) SPINEL_LAMBDA { stream_groups<type()>(product); });
     with_constant<dnnl_f32, dnnl_bf16, dnnl_f16, dnnl_s8, dnnl_u8>(
         product.type, [&](auto type) SPINEL_LAMBDA { stream_typed<type()>(product); });
 }

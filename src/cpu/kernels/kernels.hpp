@@ -147,6 +147,7 @@ struct DecodingProduct {
     Dim c_row;
     bool accumulate;
     bool by_rows = false; // b is not in panels: its words are single elements, in rows b.depth_stride elements apart
+    Dim skipped = 0;      // the columns of a segment along N that come before the first
 };
 constexpr bool decodes_by_rows(DataType type) { return one_of(type, dnnl_bf16, dnnl_f16, dnnl_s8, dnnl_u8); }
 constexpr Dim page_words = 1024; // the processor's own prefetching stops at the end of a page
@@ -211,20 +212,22 @@ struct ProductKernels {
 struct DecodeKernels {
     void (*multiply)(const DecodingProduct &);
     void (*add_segment)(const Segment &);
-    // As `multiply` by rows, also of f32, reading several far parts of K at once. It takes no dequantization.
+    // As `multiply` by rows, also of f32, reading several far parts of K at once. It dequantizes only s4 and u4, with a
+    // row of scales for each index of K and segments along N.
     void (*stream)(const DecodingProduct &);
 };
 
-// The entries of a sparse row. Each index names a row of the dense side, or else, if it scatters, a row of the sums.
-struct SparseRow {
+// Sparse rows, one for each row of the sums, whose indices name rows of the dense side. Scattering exchanges those
+// roles, and adds to the sums.
+struct SparseRows {
+    Dim rows;
+    const int32_t *starts, *indices;
     const float *values;
-    const int32_t *indices;
-    Dim count;
     const void *dense;
     DataType type; // f32, bf16 or f16
-    Dim columns;
-    float *sums; // padded to whole vectors; scattering adds to them
-    Dim stride;  // between the rows that the indices name
+    Dim columns, dense_stride;
+    float *sums;
+    Dim sums_stride; // whole vectors
     bool scatters;
 };
 
@@ -239,7 +242,7 @@ struct Kernels {
     const ProductKernels &product;
     const DecodeKernels &decode;
     const WindowKernels &window;
-    void (*multiply_sparse)(const SparseRow &);
+    void (*multiply_sparse)(const SparseRows &);
     // In place, on rows that are padded to whole vectors. See Attention for `guarded`.
     void (*softmax)(float *scores, Dim rows, Dim columns, Dim stride, bool guarded);
 

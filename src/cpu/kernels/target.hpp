@@ -149,7 +149,7 @@ template <class T>
 void fold(Op op, Terms terms, const Values<T> &x, const Values<T> &y, Dim rows, Dim columns, const Values<T> &total,
           bool fresh);
 template <class T> void tile_product(const Product<T> &product);
-void multiply_sparse(const SparseRow &row);
+void multiply_sparse(const SparseRows &sparse);
 void softmax(float *scores, Dim rows, Dim columns, Dim stride, bool guarded);
 extern const ElementKernels<float> f32_kernels;
 extern const ElementKernels<double> f64_kernels;
