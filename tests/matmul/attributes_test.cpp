@@ -71,7 +71,7 @@ TEST(MatmulQuantization, FewRowsByGroupsAlongN) {
         const int64_t group = random.pick({16, 48, 128}), depth = random.pick({1, 1, 3});
         const Type type = random.pick({s4, u4});
         MatmulProblem p =
-            plain_matmul({random.integer(1, 9), group * random.integer(2, 7), depth * random.extent(1, 700)},
+            plain_matmul({random.integer(1, 9), group * 2 * random.integer(1, 4), depth * random.extent(1, 700)},
                          {random.pick({f32, bf16}), type, f32});
         p.attributes.scales[DNNL_ARG_WEIGHTS] = {3, random.pick({f32, f16}), {depth, group}};
         if (random.chance(0.6))

@@ -39,6 +39,21 @@ Map store_parts(Contract &result, Dim parts, Generation &generation) {
     return joining;
 }
 
+// Copies a side that the copy engine cannot read into a form that it can, with the same type of element.
+void stage(const Contract &product, Contract::Side &side, Dim rows, Generation &generation) {
+    if (feeds_hopper(product, side, generation)) return;
+    Map copy{{}, dequantized(side)};
+    Dims dims = space_of(product, rows, product.k);
+    for (size_t axis = 0; axis < product.batch.size(); ++axis)
+        if (std::ranges::all_of(copy.expression.inputs,
+                                [&](const Operand &own) { return own.layout.axes[axis].is(0); }))
+            dims[axis] = 1;
+    copy.ranges = whole(dims), dims.back() = round_up(dims.back(), 8);
+    side = {generation.workspace.place(dims, elements_for(product, Instruction::mma, generation.hardware).value().a)};
+    copy.expression.store(side.values, {&copy.expression, int(copy.expression.nodes.size()) - 1});
+    generate(std::move(copy), generation);
+}
+
 // The fewest parts that fill the device about as well as any, with a few blocks in each.
 Dim parts_for(const OnlineAttention &step, const AttentionShape &shape, Dim places) {
     const auto time = [&](Dim parts) {
@@ -96,6 +111,10 @@ bool can_generate(const Attention &step, const Hardware &hardware) {
 void generate(const Attention &step, Generation &generation) {
     OnlineAttention online(step);
     const Hardware &hardware = generation.hardware;
+    if (Contract &scores = online.scores, &result = online.result; hardware.has_wgmma() && scores.m > 128) {
+        stage(scores, scores.b, scores.n, generation), stage(scores, scores.a, scores.m, generation);
+        stage(result, result.b, result.n, generation);
+    }
     const std::optional<AttentionShape> on_hopper = hopper_shape(online, generation);
     AttentionShape shape = on_hopper ? *on_hopper : mma_shape(online, hardware).value();
     shape.parts = parts_for(online, shape, hardware.multiprocessors * (on_hopper ? 1 : 2));

@@ -215,13 +215,15 @@ private:
 
 } // namespace
 
+bool feeds_hopper(const Contract &product, const Contract::Side &side, const Generation &generation) {
+    return generation.hardware.has_wgmma() && Feed::of(product, side, generation)
+           && elements_for(product, Instruction::mma, generation.hardware).value().a == side.values.type;
+}
+
 std::optional<AttentionShape> hopper_shape(const OnlineAttention &step, const Generation &generation) {
-    const auto is_fed = [&](const Contract &product, const Contract::Side &side) {
-        return elements_for(product, Instruction::mma, generation.hardware).value().a == side.values.type
-               && product.a.values.type == side.values.type && Feed::of(product, side, generation);
-    };
-    if (!generation.hardware.has_wgmma() || !is_fed(step.scores, step.scores.a) || !is_fed(step.scores, step.scores.b)
-        || !is_fed(step.result, step.result.b))
+    if (!feeds_hopper(step.scores, step.scores.a, generation) || !feeds_hopper(step.scores, step.scores.b, generation)
+        || !feeds_hopper(step.result, step.result.b, generation)
+        || step.result.a.values.type != step.result.b.values.type)
         return {};
     const Dim rows = step.scores.m > 64 ? 128 : 64, keys = step.result.n > 128 || step.scores.n <= 64 ? 64 : 128;
     for (const auto &[stages, slots] : {std::pair{3, 2}, {2, 2}, {2, 1}})

@@ -66,6 +66,7 @@ private:
     std::map<int, Texts> by_row_; // the variables for nodes that are the same in all columns
 };
 
+bool feeds_hopper(const Contract &product, const Contract::Side &side, const Generation &generation);
 // Nothing where the kernel cannot take the step.
 std::optional<AttentionShape> mma_shape(const OnlineAttention &step, const Hardware &hardware);
 std::optional<AttentionShape> hopper_shape(const OnlineAttention &step, const Generation &generation);
