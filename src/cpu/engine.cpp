@@ -1,5 +1,7 @@
 #include "cpu/engine.hpp"
 
+#include <chrono>
+
 #include "core/error.hpp"
 #include "cpu/arena.hpp"
 #include "cpu/contract/weights.hpp"
@@ -53,10 +55,17 @@ public:
             if (storage) kept.push_back(*storage);
             buffers.push_back(handle_of(storage));
         }
-        queue_->submit([program = submission.program, kept = std::move(kept),
-                        buffers = std::move(buffers)](const Threads &threads) {
-            static_cast<const HostProgram &>(*program).run(buffers.data(), threads);
-        });
+        // Waking the pool's other threads takes longer than short work does.
+        constexpr int least_shared = 100;
+        const auto program = std::static_pointer_cast<const HostProgram>(submission.program);
+        queue_->submit(
+            [program, kept = std::move(kept), buffers = std::move(buffers)](const Threads &threads) {
+                const auto start = std::chrono::steady_clock::now();
+                program->run(buffers.data(), threads);
+                program->microseconds = (std::chrono::steady_clock::now() - start) / std::chrono::microseconds(1)
+                                        * Team(threads, 1e9).size();
+            },
+            program->microseconds < least_shared);
         return nullptr;
     }
     void wait() override {

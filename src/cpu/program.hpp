@@ -1,6 +1,8 @@
 // A Plan compiled for the CPU: one routine for each step.
 #pragma once
 
+#include <atomic>
+
 #include "core/engine.hpp"
 #include "cpu/threads/threads.hpp"
 
@@ -30,6 +32,9 @@ public:
     void run(void *const *buffers, const Threads &threads) const {
         for (const auto &routine : routines_) routine->run(buffers, threads);
     }
+
+    // Of all threads, in the latest run on an asynchronous pool.
+    mutable std::atomic<Dim> microseconds = std::numeric_limits<Dim>::max();
 
 private:
     Routines routines_;

@@ -32,8 +32,8 @@ private:
     int width_;
 };
 
-void JobQueue::submit(Job job) {
-    const int width = std::max(1, pool_.get_num_threads());
+void JobQueue::submit(Job job, bool alone) {
+    const int width = alone ? 1 : std::max(1, pool_.get_num_threads());
     Lock lock(mutex_);
     waiting_.push_back(std::move(job));
     const Dim count = ++submitted_;

@@ -31,7 +31,7 @@ public:
     using Job = std::function<void(const Threads &)>;
 
     explicit JobQueue(Pool &pool) : pool_(pool) {}
-    void submit(Job job);
+    void submit(Job job, bool alone);
     // Throws the first failure since the last wait.
     void wait();
 

@@ -95,9 +95,10 @@ std::vector<cl_device_id> list_devices(cl_device_type type) {
 
 EnginePtr create_engine(cl_device_id id, cl_context context) {
     return std::make_shared<OpenclEngine>(gpu::shared_device<Device>(std::pair{id, context}, [&] {
-        const Owned<cl_context> own(context ? nullptr : driver().create_context(nullptr, 1, &id, nullptr, nullptr),
-                                    driver().release_context);
-        return std::make_shared<Device>(id, context ? context : own.get());
+        // A device's own context is never released: programs keep pools of its memory from one engine to the next.
+        static auto *const own = new std::map<cl_device_id, cl_context>;
+        if (!context && !(*own)[id]) (*own)[id] = driver().create_context(nullptr, 1, &id, nullptr, nullptr);
+        return std::make_shared<Device>(id, context ? context : (*own)[id]);
     }));
 }
 
