@@ -94,7 +94,7 @@ public:
     // Adds the outputs of another expression, with the nodes that they need. `stand_in` may give a value for a node.
     void append(const Expression &other, FunctionRef<std::optional<Value>(const Node &)> stand_in);
     // The same, with values for the inputs from some buffers.
-    void append(const Expression &other, std::initializer_list<std::pair<int, Value>> stand_ins);
+    void append(const Expression &other, std::initializer_list<std::pair<int, Value>> stand_ins = {});
 
     // Which nodes depend on an input that passes the test.
     std::vector<bool> depending_on(FunctionRef<bool(const Operand &)> test) const;

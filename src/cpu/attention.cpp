@@ -28,6 +28,7 @@ class Softmax final : public Routine {
 public:
     Softmax(const Attention &step, Dim stride)
         : buffer_(step.result.a.values.buffer),
+          gain_(step.weights.expression.outputs[0].target.buffer),
           rows_(volume(step.scores.batch) * step.scores.m),
           columns_(step.scores.n),
           stride_(stride),
@@ -39,12 +40,12 @@ public:
         team.for_each(team.size(), [&](Dim task) {
             const Range rows = Range{0, rows_}.share(task, team.size());
             kernels().softmax(static_cast<float *>(buffers[buffer_]) + rows.begin * stride_, rows.size(), columns_,
-                              stride_, guarded_);
+                              stride_, *static_cast<const float *>(buffers[gain_]), guarded_);
         });
     }
 
 private:
-    int buffer_;
+    int buffer_, gain_;
     Dim rows_, columns_, stride_;
     bool guarded_;
 };
@@ -56,13 +57,25 @@ bool suits_softmax(const Attention &step) {
            && step.result.accumulator_type() == dnnl_f32 && !step.scores.epilogue.needs_f64();
 }
 
-// Leaves one local buffer, whose rows lie `stride` apart.
+// Leaves the scores in one local buffer, whose rows lie `stride` apart. The Reduce comes to compute their gain: a last
+// factor that they all share.
 void prepare_for_softmax(Attention &step, Dims dims, Dim stride) {
     dims.push_back(stride);
     step.scores.epilogue = without_divisions(step.scores.epilogue);
     step.scores.epilogue.outputs[0].target = step.result.a.values =
         operand_of(step.locals[0], plain_desc(dims, dnnl_f32));
     const int factors = std::exchange(step.weights.expression, {}).outputs.back().target.buffer;
+    Expression &scores = step.scores.epilogue, gain = scores;
+    const Operand place{factors, dnnl_f32, {0, std::vector<Axis>(dims.size())}};
+    const std::vector<bool> varies =
+        scores.depending_on([](const Operand &input) { return input.buffer < 0 || input.layout.varies_along(~0U); });
+    gain.outputs = {{place, gain.constant(1).node}};
+    if (const Expression::Node &last = scores.nodes[scores.outputs[0].node]; last.op == Op::multiply)
+        for (const int side : {0, 1})
+            if (!varies[last.arguments[side]])
+                gain.outputs[0].node = last.arguments[side], scores.outputs[0].node = last.arguments[!side];
+    step.weights.expression.append(gain), scores.append(std::exchange(scores, {}));
+
     const Expression divided = std::exchange(step.result.epilogue, {});
     Expression &epilogue = step.result.epilogue;
     epilogue.append(divided, [&](const Expression::Node &node) -> std::optional<Value> {
@@ -150,8 +163,9 @@ private:
         step.weights.ranges = whole(dims);
         Routines routines;
         compile(step.scores, routines);
-        step.softmax ? routines.push_back(std::make_unique<Softmax>(step, stride_))
-                     : compile(std::move(step.weights), routines);
+        if (step.softmax) step.weights = {whole(Dims(dims.size(), 1)), 0, step.weights.expression};
+        compile(step.weights, routines);
+        if (step.softmax) routines.push_back(std::make_unique<Softmax>(step, stride_));
         compile(std::move(step.result), routines);
         return routines;
     }

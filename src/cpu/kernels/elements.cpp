@@ -49,7 +49,7 @@ template <DataType Type> void load_rows(const Rows from, Dim columns, float *to,
             Dim i = 0;
             for (; i + lanes <= columns; i += lanes)
                 hn::StoreU(load_values<Type>(codes + i, lanes), tag<float>, to + i);
-            if (i < columns) hn::StoreN(load_values<Type>(codes + i, columns - i), tag<float>, to + i, columns - i);
+            if (i < columns) store_part(load_values<Type>(codes + i, columns - i), tag<float>, to + i, columns - i);
         }
     }
 }

@@ -243,8 +243,8 @@ struct Kernels {
     const DecodeKernels &decode;
     const WindowKernels &window;
     void (*multiply_sparse)(const SparseRows &);
-    // In place, on rows that are padded to whole vectors. See Attention for `guarded`.
-    void (*softmax)(float *scores, Dim rows, Dim columns, Dim stride, bool guarded);
+    // Of the scores times `gain`, in place, on rows that are padded to whole vectors. See Attention for `guarded`.
+    void (*softmax)(float *scores, Dim rows, Dim columns, Dim stride, float gain, bool guarded);
 
     template <class T> const ElementKernels<T> &elements() const {
         if constexpr (std::is_same_v<T, float>)

@@ -9,12 +9,11 @@ namespace {
 
 constexpr int together = 4; // rows, or parts of one row
 
-// e^x for an x of at most 0, and 0 below about -87.7. The error grows with -x, as the result matters less.
-SPINEL_INLINE F32 weight_of(F32 x) {
-    constexpr float log2_e = 1.44269504f;
-    x = at_least(x, splat(-88.f));
-    const math::Power power(x, log2_e);
-    const F32 rest = hn::MulSub(x, splat(log2_e), power.value);
+// 2^(x * factor) for a power of at most 0. `least` is the x of 2^-127, which gives 0.
+SPINEL_INLINE F32 weight_of(F32 x, float factor, float least) {
+    x = at_least(x, splat(least));
+    const math::Power power(x, factor);
+    const F32 rest = hn::MulSub(x, splat(factor), power.value);
     F32 curve = splat(0.00132647303f);
     SPINEL_UNROLL for (const float coefficient : {0.00967151812f, 0.0555073379f, 0.24022242f, 0.693146978f, 1.f})
         curve = hn::MulAdd(curve, rest, splat(coefficient));
@@ -22,7 +21,8 @@ SPINEL_INLINE F32 weight_of(F32 x) {
 }
 
 // Several rows in step, or else one row in as many strands.
-template <int Rows> SPINEL_INLINE void normalize(float *scores, Dim columns, Dim stride, bool guarded) {
+template <int Rows> SPINEL_INLINE void normalize(float *scores, Dim columns, Dim stride, float gain, bool guarded) {
+    const float factor = gain * 1.44269504f, least = -127 / factor;
     const Dim whole = round_down(columns, lanes);
     const auto tail = hn::FirstN(tag<float>, partial<float>(columns));
     const F32 hidden = splat(-INFINITY);
@@ -49,7 +49,7 @@ template <int Rows> SPINEL_INLINE void normalize(float *scores, Dim columns, Dim
         i < Rows ? hn::MaxOfLanes(tag<float>, peaks[i]) : peaks[0];
 
     sweep([&](int i, float *place, F32 x) SPINEL_LAMBDA {
-        const F32 weight = weight_of(x - peaks[i]);
+        const F32 weight = weight_of(x - peaks[i], factor, least);
         hn::StoreU(weight, tag<float>, place), totals[i] = totals[i] + weight;
     });
     if constexpr (Rows == 1) totals[0] = (totals[0] + totals[1]) + (totals[2] + totals[3]);
@@ -61,10 +61,15 @@ template <int Rows> SPINEL_INLINE void normalize(float *scores, Dim columns, Dim
 
 } // namespace
 
-void softmax(float *scores, Dim rows, Dim columns, Dim stride, bool guarded) {
+void softmax(float *scores, Dim rows, Dim columns, Dim stride, float gain, bool guarded) {
+    if (!(gain > 0x1p-60f && gain < 0x1p60f)) { // it cannot join the exponent
+        for (Dim row = 0; row < rows; ++row)
+            for (Dim column = 0; column < columns; ++column) scores[row * stride + column] *= gain;
+        gain = 1;
+    }
     for (; rows >= together && columns <= 1024; rows -= together, scores += together * stride)
-        normalize<together>(scores, columns, stride, guarded);
-    for (; rows > 0; --rows, scores += stride) normalize<1>(scores, columns, stride, guarded);
+        normalize<together>(scores, columns, stride, gain, guarded);
+    for (; rows > 0; --rows, scores += stride) normalize<1>(scores, columns, stride, gain, guarded);
 }
 
 } // namespace spinel::cpu::SPINEL_TARGET

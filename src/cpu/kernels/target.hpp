@@ -47,8 +47,18 @@ template <class T, class V> SPINEL_INLINE Vec<T> bits_as(V vector) { return hn::
 template <class D> SPINEL_INLINE hn::Vec<D> load(D d, const hn::TFromD<D> *from, Dim count) {
     return HWY_LIKELY(count >= Dim(hn::Lanes(d))) ? hn::LoadU(d, from) : hn::LoadN(d, from, count);
 }
+template <class D> SPINEL_INLINE void store_part(hn::Vec<D> vector, D d, hn::TFromD<D> *to, Dim count) {
+    if constexpr (HWY_TARGET != HWY_AVX2 || sizeof(*to) < 4) {
+        hn::StoreN(vector, d, to, count);
+    } else if constexpr (constexpr Dim some = hn::MaxLanes(D()) / 2; some > 0) { // AMD's masked stores take 25 cycles
+        constexpr hn::Half<D> half;
+        auto rest = hn::LowerHalf(half, vector);
+        if (count & some) hn::StoreU(rest, half, to), to += some, rest = hn::UpperHalf(half, vector);
+        store_part(rest, half, to, count);
+    }
+}
 template <class D> SPINEL_INLINE void store(hn::Vec<D> vector, D d, hn::TFromD<D> *to, Dim count) {
-    HWY_LIKELY(count >= Dim(hn::Lanes(d))) ? hn::StoreU(vector, d, to) : hn::StoreN(vector, d, to, count);
+    HWY_LIKELY(count >= Dim(hn::Lanes(d))) ? hn::StoreU(vector, d, to) : store_part(vector, d, to, count);
 }
 
 // Keeps the compiler from deriving each address anew, which needs more registers than there are.
@@ -150,7 +160,7 @@ void fold(Op op, Terms terms, const Values<T> &x, const Values<T> &y, Dim rows, 
           bool fresh);
 template <class T> void tile_product(const Product<T> &product);
 void multiply_sparse(const SparseRows &sparse);
-void softmax(float *scores, Dim rows, Dim columns, Dim stride, bool guarded);
+void softmax(float *scores, Dim rows, Dim columns, Dim stride, float gain, bool guarded);
 extern const ElementKernels<float> f32_kernels;
 extern const ElementKernels<double> f64_kernels;
 extern const PackKernels pack_kernels;
