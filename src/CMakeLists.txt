@@ -10,10 +10,20 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(cpu/kernels/[^/]*|cpu/isa.cpp|[a-z_]*adapter.cpp)$")
 add_library(spinel_common OBJECT ${sources})
+# Under CMAKE_UNITY_BUILD, which the presets for checks set, each folder is one unit. The vendors' calls have like names.
+set_target_properties(spinel_common PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS sources)
+    string(REGEX REPLACE ".*/src/(.*)/[^/]*" "\\1" folder "${source}")
+    string(MAKE_C_IDENTIFIER "${folder}" folder)
+    if(NOT source MATCHES "/(cudnn|rocblas).cpp$")
+        set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${folder})
+    endif()
+endforeach()
 target_link_libraries(spinel_common PRIVATE spinel_internal OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
 target_precompile_headers(spinel_common PRIVATE
     <algorithm> <functional> <map> <memory> <mutex> <numeric> <optional> <span> <sstream> <variant> <vector>)
-target_link_options(spinel_common INTERFACE
+# The library is never unloaded and has no static destructors, since threads may be in it at dlclose or exit.
+target_link_options(spinel_common INTERFACE LINKER:-z,nodelete
     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map" LINKER:-Bsymbolic LINKER:--as-needed)
 
 add_library(dnnl SHARED cpu/isa.cpp)
@@ -29,14 +39,15 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU) # interleaves the formulas of several vec
     set_source_files_properties(cpu/kernels/operations.cpp PROPERTIES COMPILE_OPTIONS "-fschedule-insns;-fno-tree-ter")
 endif()
 function(spinel_add_kernels name highway_target)
-    if(SPINEL_REUSED_KERNELS AND NOT name STREQUAL avx2)
-        file(GLOB objects "${SPINEL_REUSED_KERNELS}/src/CMakeFiles/kernels_${name}.dir/cpu/kernels/*.o")
+    if(SPINEL_REUSED_BUILD AND NOT name IN_LIST SPINEL_SANITIZED_KERNELS)
+        file(GLOB objects "${SPINEL_REUSED_BUILD}/src/CMakeFiles/kernels_${name}.dir/cpu/kernels/*.o")
         add_library(kernels_${name} OBJECT IMPORTED GLOBAL)
         set_target_properties(kernels_${name} PROPERTIES IMPORTED_OBJECTS "${objects}")
         target_link_libraries(dnnl PRIVATE kernels_${name})
         return()
     endif()
     add_library(kernels_${name} OBJECT ${kernel_sources})
+    set_target_properties(kernels_${name} PROPERTIES UNITY_BUILD OFF)
     target_link_libraries(kernels_${name} PRIVATE spinel_internal spinel_highway)
     target_compile_definitions(kernels_${name} PRIVATE
         SPINEL_TARGET=${name} HWY_BASELINE_TARGETS=${highway_target} HWY_COMPILE_ONLY_STATIC HWY_IS_DEBUG_BUILD=0 ${ARGN})

@@ -1,14 +1,18 @@
 add_compile_definitions(CL_TARGET_OPENCL_VERSION=120)
+set(CMAKE_UNITY_BUILD OFF)
 add_subdirectory(headers)
 
 # SPINEL_TEST_CASES multiplies the number of random cases, and SPINEL_TEST_SEED changes them.
 file(GLOB_RECURSE sources RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "^(headers|amx|emulated_gpu|hip|level_zero|sycl)/")
+list(FILTER sources EXCLUDE REGEX "^(headers|amx|emulated_gpu|hip|level_zero|sycl|stress|fuzz)/")
+if(CMAKE_CROSSCOMPILING)
+    list(FILTER sources EXCLUDE REGEX "^(gpu|opencl)/")
+endif()
 add_executable(spinel_tests ${sources})
 target_include_directories(spinel_tests PRIVATE .)
 target_link_libraries(spinel_tests PRIVATE dnnl GTest::gtest OpenMP::OpenMP_CXX Threads::Threads
     ${CMAKE_DL_LIBS})
-target_compile_options(spinel_tests PRIVATE $<IF:$<BOOL:${SPINEL_SANITIZE}>,-Og,-O1>) # quicker to build
+target_compile_options(spinel_tests PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>) # quicker to build
 target_precompile_headers(spinel_tests PRIVATE <gtest/gtest.h> <oneapi/dnnl/dnnl.hpp>)
 
 set(instruction_sets ALL)
@@ -16,7 +20,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     list(PREPEND instruction_sets SSE41 AVX2 AVX2_VNNI AVX512_CORE AVX512_CORE_VNNI)
     set(amx_tests "MatmulShape*:MatmulQuantization*:*Gemm*:Convolution*:Microkernel*")
     add_subdirectory(amx)
+    add_subdirectory(stress)
     include(samples.cmake)
+    spinel_add_sample(pool pool "${products}:${others}:${encoded}:Graph*:Convolution.*:Rnn.*-GraphOnHost.*" SHARE 0.1)
     add_subdirectory(emulated_gpu)
     add_subdirectory(hip)
     if(TARGET spinel_sycl AND EXISTS "${SPINEL_SYCL_ROOT}/etc/OpenCL/vendors")
@@ -38,4 +44,14 @@ foreach(isa IN LISTS instruction_sets)
     add_test(NAME spinel_${isa} COMMAND spinel_tests --gtest_brief=1)
     set_tests_properties(spinel_${isa} PROPERTIES TIMEOUT 1500 SKIP_REGULAR_EXPRESSION "the processor lacks AVX"
         ENVIRONMENT "ONEDNN_MAX_CPU_ISA=${isa};OMP_WAIT_POLICY=passive")
+endforeach()
+
+# A sanitized build instruments the library alone.
+foreach(target spinel_tests stress_driver spinel_stress_tests spinel_concurrency_tests)
+    if(SPINEL_REUSED_BUILD AND TARGET ${target} AND NOT SPINEL_FUZZ)
+        get_target_property(folder ${target} BINARY_DIR)
+        file(RELATIVE_PATH folder "${PROJECT_BINARY_DIR}" "${folder}")
+        file(GLOB_RECURSE objects "${SPINEL_REUSED_BUILD}/${folder}/CMakeFiles/${target}.dir/*.o")
+        set_target_properties(${target} PROPERTIES SOURCES "${objects}" PRECOMPILE_HEADERS "" LINKER_LANGUAGE CXX)
+    endif()
 endforeach()

@@ -35,6 +35,7 @@ StoragePtr api::scalar_storage(const MemoryDesc &desc, const void *value) {
     require_host_scalar(desc);
     StoragePtr storage = cpu::allocate(size_in_bytes(desc));
     std::memcpy(storage->handle(), not_null(value, "value"), size_in_bytes(desc));
+    storage->limit = Dim(size_in_bytes(desc));
     return storage;
 }
 

@@ -36,7 +36,7 @@ float fixed(float value, const char *name) {
 }
 
 const MemoryDesc &fixed(const MemoryDesc *desc, const char *name) {
-    not_null(desc, name);
+    require(!is_absent(*not_null(desc, name)), name, " is an empty descriptor; expected the post-op's operand");
     require(std::ranges::count(shape_of(*desc), runtime_dim) == 0, name, " is ", extents_of(*desc),
             "; a post-op's operand cannot have run-time dimensions");
     return *desc;
@@ -147,7 +147,7 @@ dnnl_status_t dnnl_post_ops_append_dw(dnnl_post_ops_t post_ops, dnnl_data_type_t
         require(!one_of(dnnl_data_type_undef, weights, dst), "weights_dt is ", weights, " and dst_dt is ", dst,
                 "; neither can be undef");
         require(kernel > 0 && stride > 0, "kernel is ", kernel, " and stride is ", stride, "; expected at least 1");
-        require(padding_l < kernel, "padding_l is ", padding_l, "; expected less than the kernel's ", kernel);
+        require(padding_l >= 0 && padding_l < kernel, "padding_l is ", padding_l, "; expected 0 to ", kernel - 1);
         entries.emplace_back(DepthwisePostOp{weights, known_type(bias_dt, "bias_dt"), dst, kernel, stride, padding_l});
     });
 }

@@ -47,6 +47,8 @@ inline StoragePtr filled(StoragePtr storage, std::span<const std::byte> bytes) {
 class Event {
 public:
     virtual ~Event() = default;
+    // Whether the work is known to have left its outputs unfinished.
+    virtual bool failed() const { return false; }
     virtual void wait() = 0;
 };
 using EventPtr = std::shared_ptr<Event>;

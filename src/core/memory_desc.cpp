@@ -14,6 +14,12 @@ namespace {
 using Order = std::array<int, max_rank>;
 constexpr Order natural_order{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11};
 
+// No machine addresses more, and the room above keeps sums of offsets from overflowing.
+constexpr Dim most_elements = Dim{1} << 56;
+void check_addressable(Dim elements) {
+    require(elements <= most_elements, "a tensor spans ", elements, " elements, which overflows the limit of 2^56");
+}
+
 void check_shape(Shape dims, DataType type) {
     require(!dims.empty() && dims.size() <= max_rank, "ndims is ", dims.size(), "; expected 1 to ", max_rank);
     require(is_tensor_type(type), "the data type ", type, " is not one that a tensor can have");
@@ -23,6 +29,7 @@ void check_shape(Shape dims, DataType type) {
         require(dims[axis] >= 0, "dims[", axis, "] is ", dims[axis], "; a dimension cannot be negative");
         volume = checked_product(volume, std::max<Dim>(dims[axis], 1));
     }
+    check_addressable(volume);
 }
 
 MemoryDesc unarranged_desc(Shape dims, DataType type, dnnl_format_kind_t format) {
@@ -35,10 +42,6 @@ MemoryDesc unarranged_desc(Shape dims, DataType type, dnnl_format_kind_t format)
 
 Dim block_volume(const MemoryDesc &desc) {
     return std::accumulate(desc.block_sizes, desc.block_sizes + desc.block_count, Dim{1}, checked_product);
-}
-
-void check_addressable(Dim elements, DataType type) {
-    checked_product(checked_sum(elements, 1), ceil_div(bits_of(type), 8));
 }
 
 Dim blocks_along(const MemoryDesc &desc, int axis) { return ceil_div(desc.padded_dims[axis], block_of(desc, axis)); }
@@ -65,7 +68,7 @@ void check_strides(const MemoryDesc &desc) {
                 " so that the axes do not overlap");
         extent = checked_product(stride, count);
     }
-    check_addressable(checked_sum(desc.offset, extent), desc.type);
+    check_addressable(checked_sum(desc.offset, extent));
 }
 
 } // namespace
@@ -111,7 +114,7 @@ MemoryDesc blocked_desc(Shape dims, DataType type, std::span<const int> order, s
         desc.padded_dims[axis] = count * block;
         if (stride != runtime_dim && count != 0) stride = checked_product(stride, count);
     }
-    if (stride != runtime_dim) check_addressable(stride, type);
+    if (stride != runtime_dim) check_addressable(stride);
     return desc;
 }
 
@@ -198,13 +201,15 @@ Dim reach_in_bytes(const MemoryDesc &desc) {
 
 Layout layout_of(const MemoryDesc &desc) {
     Layout layout{desc.offset, std::vector<Axis>(desc.rank)};
+    const bool empty = is_empty(desc);
     for (int axis = 0; axis < desc.rank; ++axis) {
         if (desc.padded_dims[axis] == 1) continue;
         std::vector<Axis::Factor> factors;
         Dim stride = 1;
         for (int i = desc.block_count; i-- > 0; stride *= desc.block_sizes[i])
             if (desc.block_axes[i] == axis) factors.push_back({desc.block_sizes[i], stride});
-        layout.axes[axis] = Axis(factors, desc.strides[axis]);
+        // A stride that leads to no element may be any number.
+        layout.axes[axis] = Axis(factors, std::min(desc.strides[axis], empty ? 1 : most_elements));
     }
     return layout;
 }

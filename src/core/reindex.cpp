@@ -67,6 +67,10 @@ std::optional<Layout> Reindex::of(const Layout &layout) const {
                 factors.assign(1, {1, !old.is(0)});
                 break;
             }
+            if (digit.step == 0) {
+                factors.push_back({digit.extent, 0});
+                continue;
+            }
             Dim step = digit.step;
             for (Dim period = 1; const Axis::Factor &factor : old.inner)
                 if (period *= factor.extent; step < period && period <= digit.step * digit.extent)

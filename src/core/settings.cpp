@@ -38,6 +38,8 @@ std::atomic<int> &cache_capacity() {
     return capacity;
 }
 
+int64_t cache_bytes() { return int64_t(environment_number("SPINEL_MEMORY_CACHE_MEGABYTES", 32)) << 20; }
+
 std::atomic<dnnl_fpmath_mode_t> &default_fpmath_mode() {
     static std::atomic mode = [] {
         const std::string name = onednn_environment("DEFAULT_FPMATH_MODE");

@@ -19,6 +19,8 @@ int environment_number(const std::string &name, int otherwise);
 std::atomic<dnnl_fpmath_mode_t> &default_fpmath_mode();
 // The number of kernels that each GPU keeps loaded for later primitives.
 std::atomic<int> &cache_capacity();
+// What those kernels may take in all, and likewise the compiled forms of each partition.
+int64_t cache_bytes();
 
 // Whether failures are printed.
 std::atomic<bool> &verbose_errors();

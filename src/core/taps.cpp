@@ -1,6 +1,13 @@
 #include "core/taps.hpp"
 
+#include "core/error.hpp"
+
 namespace spinel {
+
+void check_tap_count(double taps) {
+    constexpr Dim most = 1 << 26;
+    require_support(taps <= most, "the windows along one axis need a table of ", taps, " entries; the limit is ", most);
+}
 
 void Taps::append(const std::vector<Tap> &taps, Dim divisor) {
     if (!spans.empty() && spans.back().taps.size() == taps.size() && spans.back().divisor == divisor) {
@@ -36,6 +43,9 @@ Range Taps::reach(Range outputs) const {
 }
 
 Taps Taps::transposed() const {
+    auto count = double(inputs);
+    for (const TapSpan &span : spans) count += double(span.outputs.size()) * double(span.taps.size() + 1);
+    check_tap_count(count);
     std::vector<std::vector<Tap>> readers(inputs);
     for (const TapSpan &span : spans)
         for (Dim output = span.outputs.begin; output < span.outputs.end; ++output)

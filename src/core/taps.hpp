@@ -25,6 +25,9 @@ struct TapSpan {
     Dim shift(Dim output) const { return (output - outputs.begin) * step; }
 };
 
+// Tables take time and memory to make, so one that would have to visit too many taps is refused.
+void check_tap_count(double taps);
+
 struct Taps {
     Dim inputs = 1;
     std::vector<TapSpan> spans{};

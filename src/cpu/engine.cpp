@@ -18,6 +18,17 @@ struct HostStorage final : Storage {
     Buffer buffer;
 };
 
+// A tensor without elements has no storage, but kernels may add offsets to its address.
+void *address_of(const StoragePtr *storage) {
+    alignas(64) static std::byte nothing;
+    return storage ? handle_of(storage) : &nothing;
+}
+
+void await(std::span<const EventPtr> events) {
+    for (const EventPtr &event : events)
+        if (event) event->wait();
+}
+
 // Finishes each submission before it returns.
 class HostStream : public Stream {
 public:
@@ -25,10 +36,9 @@ public:
 
     StoragePtr borrow(size_t bytes) override { return std::make_shared<HostStorage>(borrow_buffer(bytes)); }
     EventPtr submit(const Submission &submission) override {
-        for (const EventPtr &event : submission.dependencies)
-            if (event) event->wait();
+        await(submission.dependencies);
         SmallArray<void *> buffers(submission.buffers.size());
-        std::ranges::transform(submission.buffers, buffers.data(), handle_of);
+        std::ranges::transform(submission.buffers, buffers.data(), address_of);
         static_cast<const HostProgram &>(*submission.program).run(buffers.data(), threads_);
         return nullptr;
     }
@@ -37,6 +47,19 @@ public:
 
 private:
     const Threads &threads_;
+};
+
+struct JobEnd final : Event {
+    explicit JobEnd(const std::shared_ptr<JobQueue> &queue) : queue(queue) {}
+    bool failed() const override { return has_failed; }
+    void wait() override {
+        if (const auto alive = queue.lock()) alive->serve(count);
+        if (has_failed) fail(dnnl_out_of_memory, "the work that this depends on has failed");
+    }
+
+    std::weak_ptr<JobQueue> queue; // its pool keeps it until its jobs have finished
+    Dim count = 0;
+    std::atomic<bool> has_failed = false;
 };
 
 class PoolStream final : public HostStream {
@@ -53,20 +76,29 @@ public:
         std::vector<void *> buffers;
         for (const StoragePtr *storage : submission.buffers) {
             if (storage) kept.push_back(*storage);
-            buffers.push_back(handle_of(storage));
+            buffers.push_back(address_of(storage));
         }
         // Waking the pool's other threads takes longer than short work does.
         constexpr int least_shared = 100;
         const auto program = std::static_pointer_cast<const HostProgram>(submission.program);
-        queue_->submit(
-            [program, kept = std::move(kept), buffers = std::move(buffers)](const Threads &threads) {
-                const auto start = std::chrono::steady_clock::now();
-                program->run(buffers.data(), threads);
-                program->microseconds = (std::chrono::steady_clock::now() - start) / std::chrono::microseconds(1)
-                                        * Team(threads, 1e9).size();
+        const auto end = std::make_shared<JobEnd>(queue_);
+        end->count = queue_->submit(
+            [program, end, kept = std::move(kept), buffers = std::move(buffers),
+             earlier =
+                 std::vector(submission.dependencies.begin(), submission.dependencies.end())](const Threads &threads) {
+                try {
+                    await(earlier);
+                    const auto start = std::chrono::steady_clock::now();
+                    program->run(buffers.data(), threads);
+                    program->microseconds = (std::chrono::steady_clock::now() - start) / std::chrono::microseconds(1)
+                                            * Team(threads, 1e9).size();
+                } catch (...) {
+                    end->has_failed = true;
+                    throw;
+                }
             },
             program->microseconds < least_shared);
-        return nullptr;
+        return end;
     }
     void wait() override {
         if (queue_) queue_->wait();

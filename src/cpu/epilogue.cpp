@@ -5,12 +5,11 @@
 namespace spinel::cpu {
 namespace {
 
-constexpr int none = Expression::none;
-constexpr Dim tile_values = Evaluator::tile_values, transposed_tile_values = 48 * widest_tile;
+constexpr Dim transposed_tile_values = 48 * widest_tile;
 
 struct Peeled {
     Finish<float> finish;
-    int scales = none, bias = none; // nodes
+    int scales = Expression::none, bias = Expression::none; // nodes
     bool complete = false;
 };
 
@@ -21,10 +20,10 @@ public:
 
     // Moves on if the next operation is `op` and `accept` takes its other argument.
     bool take(Op op, auto &&accept) {
-        int user = none, uses = int(std::ranges::count(epilogue_.outputs, node, &Expression::Output::node));
+        int user = Expression::none, uses = int(std::ranges::count(epilogue_.outputs, node, &Expression::Output::node));
         for (int i = node + 1; i < std::ssize(epilogue_.nodes); ++i)
             if (const auto count = std::ranges::count(epilogue_.nodes[i].arguments, node)) user = i, uses += int(count);
-        if (user == none || uses != 1 || epilogue_.nodes[user].op != op) return false;
+        if (user == Expression::none || uses != 1 || epilogue_.nodes[user].op != op) return false;
         const auto &arguments = epilogue_.nodes[user].arguments;
         if (!accept(epilogue_.nodes[arguments[arguments[0] == node]])) return false;
         node = user;
@@ -70,7 +69,7 @@ Peeled follow(const Expression &epilogue, bool with_beta, Chain &chain) {
     const auto as_columns = [&](int &chosen) {
         return [&](const Expression::Node &node) {
             const int index = int(&node - epilogue.nodes.data());
-            return chosen == none && follows_columns(epilogue, index) && (chosen = index, true);
+            return chosen == Expression::none && follows_columns(epilogue, index) && (chosen = index, true);
         };
     };
     chain.take_constant(Op::multiply, finish.alpha);
@@ -106,11 +105,12 @@ Epilogue::Epilogue(Expression expression, DataType sums_type, bool finishes) : e
         Peeled peeled = follow(expression_, true, chain);
         if (!peeled.complete) chain.node = start, peeled = follow(expression_, false, chain);
         finish_ = peeled.finish;
-        const int bias_input = peeled.bias == none || expression_.nodes[peeled.bias].op != Op::input
-                                   ? none
+        const int bias_input = peeled.bias == Expression::none || expression_.nodes[peeled.bias].op != Op::input
+                                   ? Expression::none
                                    : expression_.nodes[peeled.bias].input;
-        if (bias_input != none && has_f32_rows(expression_.inputs[bias_input])) bias_ = expression_.inputs[bias_input];
-        has_scales_ = peeled.scales != none, has_bias_ = peeled.bias != none && !bias_;
+        if (bias_input != Expression::none && has_f32_rows(expression_.inputs[bias_input]))
+            bias_ = expression_.inputs[bias_input];
+        has_scales_ = peeled.scales != Expression::none, has_bias_ = peeled.bias != Expression::none && !bias_;
         if (has_scales_ || has_bias_) {
             Expression columns = expression_;
             columns.outputs.clear();
@@ -140,7 +140,7 @@ Epilogue::At::At(const Epilogue &epilogue, void *const *buffers, const Dim *inde
     for (const Expression::Output &each : expression.outputs) *view++ = {each.target, buffers, index};
     if (epilogue.rest_)
         workspace_ = frame.take_bytes(
-            epilogue.rest_->workspace_bytes(epilogue.transposes_ ? transposed_tile_values : tile_values));
+            epilogue.rest_->workspace_bytes(epilogue.transposes_ ? transposed_tile_values : Evaluator::tile_values));
 }
 
 Finish<float> Epilogue::At::finish(Range columns, Frame &frame) const {
@@ -168,11 +168,12 @@ void Epilogue::At::run(Range rows, Range columns, void *sums, Dim stride, void *
     if (!workspace_) return;
     const Axis down(stride), across(1);
     for (const auto &[input, data] : {std::pair{epilogue_.sums_input_, sums}, {epilogue_.winners_input_, winners}})
-        if (input != none)
+        if (input != Expression::none)
             views_[input] = {data, views_[input].type, -rows.begin * stride - columns.begin, down, across};
     const bool transposes = epilogue_.transposes_;
-    const Dim width = std::min(round_up(columns.size(), widest_vector), transposes ? widest_tile : tile_values);
-    const Dim height = (transposes ? transposed_tile_values : tile_values) / width;
+    const Dim width =
+        std::min(round_up(columns.size(), widest_vector), transposes ? widest_tile : Evaluator::tile_values);
+    const Dim height = (transposes ? transposed_tile_values : Evaluator::tile_values) / width;
     for (Dim row = rows.begin; row < rows.end; row += height)
         for (Dim column = columns.begin; column < columns.end; column += width)
             epilogue_.rest_->run(views_, rows.slice(row, height), columns.slice(column, width), workspace_);

@@ -31,7 +31,9 @@ public:
 
         // Boxes as large as fit a part of the cache, with their inputs.
         const Dim room = processor().l2_bytes / 4 / Dim(sizeof(T)) / round_up(block_, widest_vector);
-        const auto spread = [](const Taps &axis) { return ceil_div(axis.inputs, axis.outputs()); };
+        const auto spread = [](const Taps &axis) {
+            return std::clamp<Dim>(ceil_div(axis.inputs, axis.outputs()), 1, 1 << 12);
+        };
         const Dim inputs_per_column = in_place_ ? 1 : spread(width) * std::max<Dim>(outer_taps_, 1);
         columns_ =
             std::clamp<Dim>(room / inputs_per_column, std::min<Dim>(widest_tile, width.outputs()), width.outputs());

@@ -31,9 +31,10 @@ std::shared_ptr<const LoadedKernel> Device::obtain(const Kernel &kernel, std::sp
 
     Recent evicted; // unloading waits for the device, so it comes after the lock
     const std::lock_guard guard(mutex_);
-    if (!by_key_.contains(key)) by_key_[loaded->stored.key] = recent_.insert(recent_.begin(), loaded);
-    while (std::ssize(recent_) > cache_capacity()) {
-        by_key_.erase(recent_.back()->stored.key);
+    if (Recent added{loaded}; by_key_.emplace(loaded->stored.key, added.begin()).second)
+        recent_.splice(recent_.begin(), added), recent_bytes_ += loaded->bytes();
+    for (const Dim room = cache_bytes(); std::ssize(recent_) > cache_capacity() || recent_bytes_ > room;) {
+        by_key_.erase(recent_.back()->stored.key), recent_bytes_ -= recent_.back()->bytes();
         evicted.splice(evicted.begin(), recent_, std::prev(recent_.end()));
     }
     return loaded;

@@ -26,6 +26,8 @@ struct LoadedKernel {
     StoredKernel stored;
     std::unique_ptr<Module> module;
     Handle function;
+
+    Dim bytes() const { return std::ssize(stored.key) + 2 * std::ssize(stored.binary); } // the driver has a copy
 };
 
 struct Work;
@@ -69,13 +71,14 @@ private:
     const std::string prelude_;
     std::mutex mutex_;
     Recent recent_;
+    Dim recent_bytes_ = 0;
     std::unordered_map<std::string_view, Recent::iterator> by_key_;
 };
 
 // The one `Own` for a key, for as long as something refers to it. It is also found by its own `key()`.
 template <class Own, class Key, class Make> std::shared_ptr<Own> shared_device(const Key &key, const Make &make) {
     static std::mutex mutex;
-    static std::map<Key, std::weak_ptr<Own>> devices;
+    static auto &devices = *new std::map<Key, std::weak_ptr<Own>>;
     const std::lock_guard lock(mutex);
     std::erase_if(devices, [](const auto &entry) { return entry.second.expired(); });
     std::shared_ptr<Own> device = devices[key].lock();

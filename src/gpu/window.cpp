@@ -8,7 +8,7 @@ namespace spinel::gpu {
 namespace {
 
 constexpr int channel_axis = 2;
-constexpr Dim threads = 128;
+constexpr Dim window_threads = 128;
 
 // An axis whose outputs all have the same taps, shifted by `step`, less those that fall outside the inputs.
 struct Sliding {
@@ -22,23 +22,24 @@ std::optional<Sliding> as_sliding(const Taps &axis, Dim most_taps) {
     if (model.taps.empty() || std::ssize(model.taps) > most_taps) return {};
     Sliding sliding{model.outputs.size() > 1 ? model.step : 1, model.taps};
     for (Tap &tap : sliding.taps) tap.input -= model.outputs.begin * sliding.step;
-    for (const TapSpan &span : axis.spans)
-        for (Dim output = span.outputs.begin; output < span.outputs.end; ++output) {
-            auto actual = span.taps.begin();
-            for (Tap tap : sliding.taps) {
-                if (tap.input += output * sliding.step; tap.input < 0 || tap.input >= axis.inputs) continue;
-                tap.input -= span.shift(output);
-                if (actual == span.taps.end() || *actual++ != tap) return {};
-            }
-            if (actual != span.taps.end()) return {};
+    for (const TapSpan &span : axis.spans) {
+        auto actual = span.taps.begin();
+        for (Tap tap : sliding.taps) {
+            const Dim last = tap.input + (span.outputs.end - 1) * sliding.step;
+            tap.input += span.outputs.begin * sliding.step;
+            if (std::max(tap.input, last) < 0 || std::min(tap.input, last) >= axis.inputs) continue;
+            if (actual == span.taps.end() || *actual++ != tap || last != tap.input + span.shift(span.outputs.end - 1))
+                return {};
         }
+        if (actual != span.taps.end()) return {};
+    }
     return sliding;
 }
 
 class WindowWriter : Writer {
 public:
     WindowWriter(Generation &generation, const Window &step)
-        : Writer(generation, "window", threads),
+        : Writer(generation, "window", window_threads),
           generation_(generation),
           step_(step),
           arithmetic_(traits(step.source.values.type).precision > 24 ? dnnl_f64 : dnnl_f32) {}
@@ -72,7 +73,7 @@ public:
         }
         walk(0, {{"0", {}, {{0, "0", {}}}}});
         finish_results();
-        finish(ceil_div(items, threads), 1, filters() ? 0 : 4);
+        finish(ceil_div(items, window_threads), 1, filters() ? 0 : 4);
     }
 
 private:
@@ -125,7 +126,7 @@ private:
     }
 
     void locate(Dim items) {
-        const Text item = index("BLOCK * ", threads, " + THREAD");
+        const Text item = index("BLOCK * ", window_threads, " + THREAD");
         line("if (", item, " >= ", size(items), ") return;");
         Numeral numeral(*this, item);
         if (channels_inside_) channel_ = index(numeral.take(step_.channels / vector_), " * ", vector_);
@@ -158,6 +159,7 @@ private:
         const Taps &taps = step_.axes[axis];
         std::vector<int32_t> spans, entries; // for each output: its first and last entries and its shift
         std::vector<double> coefficients;
+        check_tap_count(3 * double(taps.outputs()));
         for (const TapSpan &span : taps.spans) {
             const Dim first = std::ssize(coefficients);
             for (const Tap &tap : span.taps) {
@@ -278,6 +280,7 @@ private:
         if (std::ranges::count(taps.spans, first, &TapSpan::divisor) == std::ssize(taps.spans))
             return first == 1 ? "" : literal(double(first), arithmetic_);
         if (!divisors_[axis]) {
+            check_tap_count(double(taps.outputs()));
             std::vector<double> all;
             for (const TapSpan &span : taps.spans) all.resize(span.outputs.end, double(span.divisor));
             divisors_[axis] = real_table(all);

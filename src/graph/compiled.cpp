@@ -4,6 +4,22 @@
 #include "graph/dump.hpp"
 
 namespace spinel::graph {
+namespace {
+
+// An estimate of the memory that the steps take once they are compiled.
+Dim footprint(std::span<Step> steps, const Engine &engine) {
+    constexpr Dim operand_bytes = 2 << 10, routine_bytes = 4 << 10, kernel_bytes = 64 << 10;
+    Dim bytes = std::ssize(steps) * (engine.kind() == dnnl_gpu ? kernel_bytes : routine_bytes);
+    for (Step &step : steps) {
+        for_each_operand(step, [&](Operand &) { bytes += operand_bytes; });
+        if (const auto *window = std::get_if<Window>(&step))
+            for (const Taps &axis : window->axes)
+                for (const TapSpan &span : axis.spans) bytes += Dim(sizeof span + span.taps.size() * sizeof(Tap));
+    }
+    return bytes;
+}
+
+} // namespace
 
 StoragePtr from_allocator(Engine &engine, size_t bytes) {
     return engine.allocator ? engine.allocator(engine, bytes) : nullptr;
@@ -32,11 +48,14 @@ std::shared_ptr<const Compiled> Compiled::obtain(Partition &partition, std::vect
         return own->engine_.get() == &engine && own->inputs_ == inputs && own->prepares_ == prepares
                && std::ranges::equal(own->given_, ports, same);
     });
-    found == cache.end()
-        ? void(cache.push_back(std::make_shared<Compiled>(partition, std::move(ports), inputs, engine, prepares)))
-        : void(std::rotate(found, found + 1, cache.end()));
-    std::shared_ptr<const Compiled> result = cache.back();
-    cache.erase(cache.begin(), cache.end() - std::min<Dim>(partition_cache_capacity(), std::ssize(cache)));
+    if (found != cache.end()) return std::rotate(found, found + 1, cache.end()), cache.back();
+
+    auto result = std::make_shared<const Compiled>(partition, std::move(ports), inputs, engine, prepares);
+    cache.push_back(result);
+    Dim forms = partition_cache_capacity(), bytes = cache_bytes();
+    const auto too_old = std::find_if(cache.rbegin(), cache.rend(),
+                                      [&](const auto &own) { return --forms < 0 || (bytes -= own->own_bytes_) < 0; });
+    cache.erase(cache.begin(), too_old.base());
     return result;
 }
 
@@ -69,7 +88,9 @@ Compiled::Compiled(const Partition &partition, std::vector<LogicalTensor> given,
     join_attention(draft, engine), take_in_bands(draft, engine, port_bytes), place_temporaries(draft);
     scratch_bytes = draft.plan.scratch.bytes, prepared_bytes_ = draft.prepared.bytes;
     constants_ = constants_of(draft.plan, engine);
+    own_bytes_ = Dim(2 * ports.size() * sizeof(LogicalTensor) + draft.plan.constants.size() * sizeof(float));
     const auto compile = [&](std::vector<Step> steps) {
+        own_bytes_ += footprint(steps, engine);
         Plan plan = draft.plan;
         plan.steps = std::move(steps);
         std::shared_ptr<const Program> program = engine.compile(std::move(plan));
@@ -134,7 +155,7 @@ EventPtr Compiled::execute(Stream &stream, Tensors inputs, Tensors outputs, cons
     ConstantCache &cache = ConstantCache::of(engine_->kind());
     ConstantCache::Entry entry = cache.find(key);
     prepared = &entry.storage;
-    if (!entry.storage) {
+    if (!entry.storage || (entry.ready && entry.ready->failed())) {
         entry.storage = allocate(*engine_, prepared_bytes_);
         entry.bytes = prepared_bytes_, entry.ready = stream.submit({preparation_, buffers.span(), dependencies});
         cache.offer(std::move(key), entry);

@@ -56,7 +56,7 @@ private:
     EnginePtr engine_;
     bool prepares_;
     std::vector<Need> needs_;
-    Dim prepared_bytes_;
+    Dim prepared_bytes_, own_bytes_;
     StoragePtr constants_;
     std::shared_ptr<const Program> program_, preparation_;
 };

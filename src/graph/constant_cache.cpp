@@ -39,8 +39,10 @@ ConstantCache::Entry ConstantCache::find(const Key &key) const {
 
 void ConstantCache::offer(Key key, const Entry &entry) {
     const std::lock_guard lock(mutex_);
-    if (entry.bytes <= (megabytes_ << 20) - bytes_ && entries_.emplace(std::move(key), entry).second)
-        bytes_ += entry.bytes;
+    if (const auto found = entries_.find(key); found != entries_.end())
+        found->second = entry;
+    else if (entry.bytes <= (megabytes_ << 20) - bytes_)
+        entries_.emplace(std::move(key), entry), bytes_ += entry.bytes;
 }
 
 void ConstantCache::forget(const void *owner) {

@@ -26,7 +26,7 @@ public:
 
     // Without storage if there is none.
     Entry find(const Key &key) const;
-    // Keeps the entry if there is room.
+    // Keeps the entry if there is room, or in place of one with that key.
     void offer(Key key, const Entry &entry);
     void forget(const void *owner);
 

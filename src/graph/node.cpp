@@ -179,6 +179,8 @@ LogicalTensor checked(const LogicalTensor &tensor) {
                                                    {"layout type", raw(tensor.layout_type), 0, 3}})
         require(value >= least && value <= most, "the ", name, " of tensor ", tensor.id, " is ", value, "; expected ",
                 least, " to ", most);
+    Dim count = 1;
+    for (const Dim extent : dims_of(tensor)) count = checked_product(count, std::max<Dim>(extent, 1));
     return tensor;
 }
 
@@ -228,10 +230,10 @@ using namespace spinel;
 using namespace spinel::graph;
 
 const Schema &dnnl_graph_op::schema() const {
-    static const auto schemas = [] {
-        std::array<Schema, size_t(Kind::LastSymbol)> all{};
-        for (size_t i = 0; i < all.size(); ++i) all[i] = schema_of(Kind(i));
-        return all;
+    static const auto &schemas = *[] {
+        auto all = std::make_unique<std::array<Schema, size_t(Kind::LastSymbol)>>();
+        for (size_t i = 0; i < all->size(); ++i) (*all)[i] = schema_of(Kind(i));
+        return all.release();
     }();
     return schemas[size_t(kind)];
 }

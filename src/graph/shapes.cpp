@@ -51,6 +51,8 @@ Dims stated_shape(const Node &node, Attr attribute, const Dims *declared) {
 
 Dims reshaped(const Node &node, const Dims &from) {
     const Dims given = node.list<Dims>(Attr::shape);
+    require(std::ranges::all_of(given, [](Dim extent) { return extent >= -1; }), "the shape is ", Extents{given},
+            "; expected extents of at least -1");
     Dims dims = given;
     for (size_t axis = 0; node.integer(Attr::special_zero) && axis < std::min(dims.size(), from.size()); ++axis)
         if (dims[axis] == 0) dims[axis] = from[axis];

@@ -10,8 +10,6 @@
 namespace spinel::ops {
 namespace {
 
-constexpr int src_id = DNNL_ARG_SRC, weights_id = DNNL_ARG_WEIGHTS, bias_id = DNNL_ARG_BIAS, dst_id = DNNL_ARG_DST;
-
 // A deconvolution is a convolution from dst to src, run backward.
 struct Lowerer {
     Correlation geometry;
@@ -137,9 +135,9 @@ Operation convolve(const Request &request, dnnl_primitive_kind_t kind, dnnl_alg_
                 ArgumentName{to.id}, " is ", extents_of(dst), "; ", rule);
     };
     refuse_unless(src.dims[0] == dst.dims[0], "src and dst must have the same batch");
-    refuse_unless(src.dims[1] == groups * own[1],
+    refuse_unless(src.dims[1] == checked_product(groups, own[1]),
                   "the channels of src must equal the weights' input channels, times any groups");
-    refuse_unless(dst.dims[1] == groups * own[0],
+    refuse_unless(dst.dims[1] == checked_product(groups, own[0]),
                   "the channels of dst must equal the weights' output channels, times any groups");
     refuse_unless(slides || std::equal(src.dims + 2, src.dims + src.rank, own + 2),
                   "src and the weights must have the same spatial extents");
@@ -216,7 +214,8 @@ Operation fuse_depthwise(const Request &request, size_t index, FunctionRef<Opera
     const Dim channels = middle.dims[1];
     Dims dst_dims{middle.dims[0], channels}, weights_dims{channels, 1, 1}, strides, padding_l, padding_r;
     for (const Dim extent : shape_of(middle).subspan(2)) {
-        dst_dims.push_back(ceil_div(extent, depthwise.stride)), weights_dims.push_back(depthwise.kernel);
+        dst_dims.push_back(checked_sum(extent, depthwise.stride - 1) / depthwise.stride);
+        weights_dims.push_back(depthwise.kernel);
         strides.push_back(depthwise.stride), padding_l.push_back(depthwise.padding);
         padding_r.push_back(
             checked_sum((dst_dims.back() - 1) * depthwise.stride - extent, depthwise.kernel - depthwise.padding));

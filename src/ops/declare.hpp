@@ -6,6 +6,8 @@
 
 namespace spinel::ops {
 
+constexpr int src_id = DNNL_ARG_SRC, weights_id = DNNL_ARG_WEIGHTS, bias_id = DNNL_ARG_BIAS, dst_id = DNNL_ARG_DST;
+
 using Lowering = std::function<void(const Operation &, Plan &)>;
 
 constexpr int gradient_of(int id) { return id - DNNL_ARG_SRC + DNNL_ARG_DIFF_SRC; }

@@ -9,8 +9,6 @@
 namespace spinel::ops {
 namespace {
 
-constexpr int src_id = DNNL_ARG_SRC, weights_id = DNNL_ARG_WEIGHTS, bias_id = DNNL_ARG_BIAS, dst_id = DNNL_ARG_DST;
-
 void check_shapes(const MemoryDesc &src, const MemoryDesc &weights, const MemoryDesc &bias, const MemoryDesc &dst) {
     if (is_grouped(src)) return check_grouped_shapes(src, weights, bias, dst);
     const int rank = dst.rank, m = rank - 2, n = rank - 1;

@@ -9,9 +9,9 @@
 namespace spinel::ops {
 namespace {
 
-class Lowerer {
+class NormLowerer {
 public:
-    Lowerer(const Normalization &settings, const Operation &operation, Plan &plan)
+    NormLowerer(const Normalization &settings, const Operation &operation, Plan &plan)
         : settings_(settings),
           operation_(operation),
           plan_(plan),
@@ -174,7 +174,7 @@ Operation normalization(const Request &request, const Normalization &settings, D
     require(settings.groups > 0 && src.dims[1] % settings.groups == 0, "groups is ", settings.groups,
             "; expected a divisor of the ", src.dims[1], " channels");
     Operation operation = begin(request, settings.kind, [=](const Operation &self, Plan &plan) {
-        Lowerer lowerer(settings, self, plan);
+        NormLowerer lowerer(settings, self, plan);
         forward ? lowerer.forward() : lowerer.backward();
     });
     declare_equal_ends(operation, request, src, dst, DNNL_ARG_SRC, data);

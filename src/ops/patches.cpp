@@ -1,19 +1,36 @@
 #include "ops/patches.hpp"
 
 #include <numeric>
+#include <ranges>
+
+#include "core/error.hpp"
 
 namespace spinel::ops {
 namespace {
+
+// Each phase becomes a step of the plan.
+void check_phase_count(Dim count) {
+    constexpr Dim most = 1 << 14;
+    require_support(count <= most, "these strides and paddings give ", count, " or more sets of taps; the limit is ",
+                    most);
+}
+
+// The first index that fails a test which all later ones fail too.
+Dim end_of_run(Range range, FunctionRef<bool(Dim)> passes) {
+    return *std::ranges::partition_point(std::views::iota(range.begin, range.end), passes);
+}
 
 // Backward, result i takes tap t from image element (i + padding - t * spacing) / stride, where that is whole.
 std::vector<Phase> phases_of(const Slide &slide, bool backward) {
     if (!backward) return {{slide.output, slide.kernel, {0, 1}, {-slide.padding, slide.stride}, {0, 1}, slide.spacing}};
     const Dim common = std::gcd(slide.stride, slide.spacing), every = slide.stride / common;
     std::vector<Phase> phases;
+    check_phase_count(std::min(slide.stride, slide.input));
+    check_tap_count(double(std::min(slide.stride, slide.input)) * double(std::min(slide.kernel, every)));
     for (Dim first = 0; first < std::min(slide.stride, slide.input); ++first) {
         const auto numerator = [&](Dim tap) { return first + slide.padding - tap * slide.spacing; };
         Dim tap = 0;
-        while (tap < slide.kernel && numerator(tap) % slide.stride != 0) ++tap;
+        while (tap < slide.kernel && numerator(tap) % slide.stride != 0) tap = tap + 1 < every ? tap + 1 : slide.kernel;
         phases.push_back({ceil_div(slide.input - first, slide.stride),
                           ceil_div(slide.kernel - tap, every),
                           {first, slide.stride},
@@ -26,24 +43,26 @@ std::vector<Phase> phases_of(const Slide &slide, bool backward) {
 
 // Cuts a phase where its set of taps inside an image of this extent changes, and drops the others.
 std::vector<Phase> without_padding(const Phase &phase, Dim extent) {
-    std::vector<Phase> parts;
-    Range previous{-1, -1};
-    for (Dim result = 0; result < phase.results; ++result) {
-        const Dim start = phase.image.origin + result * phase.image.step;
-        const auto outside = [&](Dim tap) {
-            return start + tap * phase.tap_step < 0 || start + tap * phase.tap_step >= extent;
+    const auto start_of = [&](Dim result) { return phase.image.origin + result * phase.image.step; };
+    const auto taps_of = [&](Dim result) {
+        const auto first_past = [&](Dim edge) {
+            return end_of_run({0, phase.taps}, [&](Dim tap) {
+                return (start_of(result) + tap * phase.tap_step < edge) == (phase.tap_step > 0);
+            });
         };
-        Range taps{0, phase.taps};
-        while (taps.size() > 0 && outside(taps.begin)) ++taps.begin;
-        while (taps.size() > 0 && outside(taps.end - 1)) --taps.end;
-        if (std::exchange(previous, taps) != taps)
-            parts.push_back({0,
-                             taps.size(),
-                             {phase.result.origin + result * phase.result.step, phase.result.step},
-                             {start + taps.begin * phase.tap_step, phase.image.step},
-                             {phase.filter.origin + taps.begin * phase.filter.step, phase.filter.step},
-                             phase.tap_step});
-        ++parts.back().results;
+        const auto [begin, end] = std::minmax({first_past(0), first_past(extent)});
+        return Range{begin, end};
+    };
+    std::vector<Phase> parts;
+    for (Dim result = 0; result < phase.results; result += parts.back().results) {
+        const Range taps = taps_of(result);
+        check_phase_count(std::ssize(parts));
+        parts.push_back({end_of_run({result, phase.results}, [&](Dim next) { return taps_of(next) == taps; }) - result,
+                         taps.size(),
+                         {phase.result.origin + result * phase.result.step, phase.result.step},
+                         {start_of(result) + taps.begin * phase.tap_step, phase.image.step},
+                         {phase.filter.origin + taps.begin * phase.filter.step, phase.filter.step},
+                         phase.tap_step});
     }
     return parts;
 }
@@ -54,10 +73,12 @@ std::vector<Phases> all_phases(const Slides &slides, bool backward, bool trimmed
     std::vector<Phases> all(1);
     for (const Slide &slide : slides) {
         std::vector<Phase> own;
-        for (const Phase &phase : phases_of(slide, backward))
+        for (const Phase &phase : phases_of(slide, backward)) {
             std::ranges::copy(
                 trimmed ? without_padding(phase, backward ? slide.output : slide.input) : std::vector{phase},
                 std::back_inserter(own));
+            check_phase_count(std::ssize(all) * std::ssize(own));
+        }
         std::vector<Phases> longer;
         for (const Phases &earlier : all)
             for (const Phase &phase : own) longer.emplace_back(earlier).push_back(phase);
@@ -88,7 +109,7 @@ Patches::Patches(Plan &plan, const Operand &image, Shape dims, Dim groups, Dim d
     const Dims extents = split.extents();
     std::vector<Range> needed = whole(extents);
     needed[image_channel].end = depth;
-    bool slides = false, blocked = false;
+    bool slides = false;
     for (const Phases &phases : all)
         for (size_t i = 0; i < phases.size() && std::ranges::count(phases, 0, &Phase::taps) == 0; ++i) {
             const Phase &phase = phases[i];
@@ -98,10 +119,11 @@ Patches::Patches(Plan &plan, const Operand &image, Shape dims, Dim groups, Dim d
             range = {std::min(range.begin, phase.image.origin + std::min<Dim>(across_taps, 0)),
                      std::max(range.end, last + std::max<Dim>(across_taps, 0) + 1)};
             slides |= phase.taps > 1 && phase.results > 1;
-            blocked |= !operand.layout.axes[first_spatial + i].affine();
         }
     filled = needed != whole(extents);
-    blocked |= channels % operand.layout.axes[image_channel].period() != 0;
+    const bool blocked = channels % operand.layout.axes[image_channel].period() != 0
+                         || !std::all_of(operand.layout.axes.begin() + first_spatial, operand.layout.axes.end(),
+                                         std::mem_fn(&Axis::affine));
     const bool adjacent = channels == 1 || operand.layout.axes[image_channel].step() == 1;
     if (plan.unfolds && depth == channels) unfolded_extents_ = extents, needed = whole(extents);
     if (needed != whole(extents) || blocked || (slides && !adjacent && !keep_order))

@@ -11,9 +11,10 @@ int tensor_of(int id) {
     return id & ~(scales_of(0) | zero_points_of(0) | (id < DNNL_ARG_MULTIPLE_SRC ? reductions_of(0) : 0));
 }
 
-Dim group_along(const Quantization &quantization, int axis, int rank) {
-    const Dim index = axis - rank + std::ssize(quantization.groups);
-    return index < 0 ? 1 : quantization.groups[index];
+// A group may be longer than its axis.
+Dim group_along(const Quantization &quantization, int axis, const MemoryDesc &tensor) {
+    const Dim index = axis - tensor.rank + std::ssize(quantization.groups), extent = tensor.dims[axis];
+    return index < 0 ? 1 : extent > 0 ? std::min(quantization.groups[index], extent) : quantization.groups[index];
 }
 
 // The number of values along each axis of the tensor. They lie in row-major order.
@@ -22,7 +23,7 @@ Dims counts_of(const Quantization &quantization, int id, const MemoryDesc &tenso
     Dims counts(tensor.rank, 1);
     for (int axis = 0; axis < tensor.rank; ++axis) {
         if (!(quantization.mask >> axis & 1)) continue;
-        const Dim extent = tensor.dims[axis], group = group_along(quantization, axis, tensor.rank);
+        const Dim extent = tensor.dims[axis], group = group_along(quantization, axis, tensor);
         require(group > 0 && (extent == runtime_dim || extent % group == 0), ArgumentName{id}, " have groups of ",
                 group, ", which do not divide dims[", axis, "] of ", extents_of(tensor));
         counts[axis] = extent == runtime_dim ? extent : extent / group;
@@ -56,13 +57,13 @@ void declare_quantization(Operation &operation, std::initializer_list<int> suppo
 Operand parameter(const Operation &operation, int id) {
     const Quantization *quantization = quantization_of(operation.attributes, id);
     if (!quantization) return {};
-    const int rank = operation.desc(tensor_of(id)).rank;
+    const MemoryDesc &tensor = operation.desc(tensor_of(id));
     Operand operand = operation.operand(id);
-    operand.layout.axes.resize(rank);
-    for (int axis = 0; axis < rank; ++axis) {
+    operand.layout.axes.resize(tensor.rank);
+    for (int axis = 0; axis < tensor.rank; ++axis) {
         Axis &along = operand.layout.axes[axis];
         if (!along.is(0))
-            along = Axis(std::array{Axis::Factor{group_along(*quantization, axis, rank), 0}}, along.stride);
+            along = Axis(std::array{Axis::Factor{group_along(*quantization, axis, tensor), 0}}, along.stride);
     }
     return operand;
 }

@@ -44,6 +44,10 @@ void check_channels(const Network &net) {
                 reason);
     };
     require_equal(net.layers > 1, net.inputs, net.outputs, "src_layer", "each layer feeds the next");
+    constexpr Dim most_cells = 1 << 18; // each takes steps of its own
+    require_support(double(std::max<Dim>(net.steps, 1)) * double(net.layers) * double(net.directions) <= most_cells,
+                    "an RNN may have ", most_cells, " cells, but has ", net.steps, " steps of ", net.layers,
+                    " layers in ", net.directions, " directions");
     require_equal(net.steps > 1, net.states, net.outputs, "src_iter", "each step feeds the next");
     require_equal(net.gates() == 3, net.states, net.hidden, "src_iter", "a GRU mixes it with the gates");
 }

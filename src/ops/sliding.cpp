@@ -36,6 +36,9 @@ Slides check_sliding(Operation &operation, const Argument &input, const Argument
                 ArgumentName{output.id}, " is ", extents_of(output.desc), "; along spatial axis ", i, ", the ",
                 operation.kind == dnnl_pooling ? "kernel's" : "weights'", " window of ", span, " at stride ",
                 slide.stride, " has ", std::max<Dim>(expected, 0), " positions in ", padded, " padded elements");
+        const Dim largest = std::max({strides[i], dilations[i], before[i], after[i]});
+        require_support(largest <= INT32_MAX, "a stride, dilation or padding is ", largest, "; the limit is ",
+                        INT32_MAX);
         slides.push_back(slide);
     }
     operation.describe({{dnnl_query_strides, strides},
@@ -52,10 +55,20 @@ std::array<Taps, 3> taps_of(const Slides &slides, Divisor divisor) {
     for (size_t i = slides.size(); i-- > 0; id_step *= slides[i].kernel) {
         const Slide &slide = slides[i];
         Taps &axis = axes[3 - slides.size() + i] = {slide.input};
+        // The windows that lie wholly inside are alike, so only the first few are visited.
+        const Dim span = (slide.kernel - 1) * slide.spacing + 1, room = slide.input + slide.padding - span;
+        const Range inside{slide.padding / slide.stride + 1,
+                           room < 0 ? 0 : std::min(room / slide.stride + 1, slide.output)};
+        check_tap_count(double(slide.output - std::max<Dim>(inside.size() - 2, 0))
+                        * double(std::min(slide.kernel, slide.input) + 1));
         for (Dim output = 0; output < slide.output; ++output) {
+            if (output > inside.begin + 1 && output < inside.end && axis.spans.back().outputs.size() > 1) {
+                output = (axis.spans.back().outputs.end = inside.end) - 1;
+                continue;
+            }
             taps.clear();
             const Dim start = output * slide.stride - slide.padding;
-            for (Dim tap = start < 0 ? ceil_div(-start, slide.spacing) : 0;
+            for (Dim tap = start < 0 ? (-start - 1) / slide.spacing + 1 : 0;
                  tap < slide.kernel && start + tap * slide.spacing < slide.input; ++tap)
                 taps.push_back({start + tap * slide.spacing, tap * id_step});
             axis.append(taps, std::max<Dim>(1, divisor == Divisor::kernel ? slide.kernel

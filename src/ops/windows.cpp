@@ -42,6 +42,7 @@ void lower_taps(const Operation &operation, Plan &plan, const Axes &axes, bool t
 // Output o has its centre at ((2o + 1) * inputs - outputs) / (2 * outputs), which is kept as a fraction.
 Taps resampling_taps(Dim inputs, Dim outputs, bool linear) {
     Taps axis{inputs};
+    check_tap_count(2 * double(outputs));
     checked_product(checked_product(outputs, 2), checked_sum(inputs, 1));
     for (Dim output = 0, unit = 2 * outputs; output < outputs; ++output) {
         const Dim centre = std::clamp((2 * output + 1) * inputs - outputs, Dim{0}, std::max<Dim>(inputs - 1, 0) * unit);
@@ -63,10 +64,11 @@ struct Lrn {
 
     // Sums `terms` around each element, and passes the sums to `finish`.
     void add_sums(Plan &plan, Shape dims, const Operand &terms, FunctionRef<void(Value)> finish) const {
-        const Dim half = (size - 1) / 2;
         Slides slides;
-        for (const Dim extent : across ? dims.subspan(1, 1) : dims.subspan(2))
-            slides.push_back({extent, extent, 2 * half + 1, 1, 1, half});
+        for (const Dim extent : across ? dims.subspan(1, 1) : dims.subspan(2)) {
+            const Dim half = std::min((size - 1) / 2, extent);
+            slides.push_back({extent, extent, checked_product(half, 2) + 1, 1, 1, half});
+        }
         Window window{.kind = Window::Kind::sum, .axes = taps_of(slides), .source = {terms}};
         finish(load_results(window.epilogue, dims.size(), terms.type));
         const auto by_channel = [](Shape extents) {

@@ -77,10 +77,10 @@ Listing list_gpus(const std::string &choice) {
 
 const Listing &listing_of(dnnl_engine_kind_t kind) {
     if (kind == dnnl_cpu) {
-        static const Listing cpus = list_cpus(environment("SPINEL_CPU_RUNTIME"));
+        static const auto &cpus = *new Listing(list_cpus(environment("SPINEL_CPU_RUNTIME")));
         return cpus;
     }
-    static const Listing gpus = list_gpus(environment("SPINEL_GPU_RUNTIME"));
+    static const auto &gpus = *new Listing(list_gpus(environment("SPINEL_GPU_RUNTIME")));
     return gpus;
 }
 

@@ -42,6 +42,15 @@ TEST(ConvolutionHardInputs, WindowSlightlyWiderThanItsImage) {
         expect_every_pass_and_format(kind, {1, 1, 2, 2, {{3, 3, 3, 1}}}, f32);
 }
 
+TEST(ConvolutionHardInputs, BlockedRowsThatNoTapReaches) {
+    Random random;
+    Convolution p{
+        Kind::deconvolution, Pass::forward_inference, {2, 1, 8, 5, {{17, 4, 3, 0, 2, 0}, {1, 1, 3, 0, 1, 2}}}};
+    p.lay_out(random, {}, Format::plain);
+    p.src = {p.src.get_dims(), f32, Tag(dnnl_aBdC16c48b4c)};
+    EXPECT_TRUE(passes(p, random));
+}
+
 TEST(ConvolutionHardInputs, Int8SumsDoNotSaturate) {
     Random random;
     for (const Kind kind : {Kind::convolution, Kind::deconvolution}) {

@@ -11,6 +11,7 @@ function(spinel_add_cuda_test name engine capability folder filter)
 endfunction()
 
 spinel_add_cuda_test(model_90 gpu 90 compiler "${products}:${others}:GpuRuntime.*:Cuda.*:GpuCache.*:GraphFusion.C*:GraphAttention.*:${encoded}:GpuShapes.AlignedAtt*")
+spinel_add_cuda_test(callers gpu 90 compiler "GpuRuntime.Callers*:Cuda.Work*")
 if(NOT SPINEL_SANITIZE)
     spinel_add_cuda_test(model_80 gpu 80 compiler "${products}:Softmax.Long*:Normalization.Forward/*:GpuShapes.BatchNorms*:GpuShapes.AlignedAtt*")
 

@@ -61,6 +61,15 @@ TEST_F(GpuCache, MemoryComesBeforeTheDisk) {
     EXPECT_TRUE(entries().empty());
 }
 
+TEST_F(GpuCache, MemoryIsBoundedInBytes) {
+    dnnl::set_primitive_cache_capacity(4), setenv("SPINEL_MEMORY_CACHE_MEGABYTES", "0", 1);
+    expect_right();
+    fs::remove_all(folder);
+    expect_right();
+    EXPECT_EQ(entries().size(), 1U);
+    unsetenv("SPINEL_MEMORY_CACHE_MEGABYTES");
+}
+
 TEST_F(GpuCache, AnEntryIsReusedUntilItIsDamaged) {
     expect_right();
     ASSERT_EQ(entries().size(), 1U);

@@ -43,7 +43,7 @@ Values run(const matmul::primitive_desc &pd, const Memories &memories) {
     matmul(pd).execute(stream, memories), stream.wait();
     const memory &dst = memories.at(DNNL_ARG_DST);
     auto *mapped = dst.map_data<float>();
-    Values values(mapped, mapped + dst.get_desc().get_size() / sizeof(float));
+    Values values(mapped, mapped + volume(dst.get_desc().get_dims()));
     return dst.unmap_data(mapped), values;
 }
 

@@ -7,7 +7,9 @@
 
 #include "oneapi/dnnl/dnnl_ocl.hpp"
 #include "oneapi/dnnl/dnnl_sycl.h"
+#include "oneapi/dnnl/dnnl_threadpool.hpp"
 #include "support/property.h"
+#include "support/thread_pool.h"
 
 namespace spinel::test {
 namespace {
@@ -34,17 +36,22 @@ std::set<Mirror *> mirrors_of(const Memories &memories) {
 } // namespace
 
 bool tests_gpu() {
-    static const bool gpu = !is_testing("cpu") && !is_testing("sycl_cpu");
+    static const bool gpu = !is_testing("cpu") && !is_testing("pool") && !is_testing("sycl_cpu");
     return gpu;
 }
 
 std::string test_runtime() {
+    if (is_testing("pool")) return "cpu";
     for (const char *runtime : {"cpu", "hip", "opencl", "level_zero", "sycl"})
         if (setting("SPINEL_TEST_ENGINE", "cpu").starts_with(runtime)) return runtime;
     return "cuda";
 }
 
 dnnl::stream test_stream() {
+    if (is_testing("pool")) {
+        static ThreadPool pool(3, true);
+        return dnnl::threadpool_interop::make_stream(test_engine(), &pool);
+    }
     if (!is_testing("opencl_usm") && !is_testing("sycl_buffers")) return dnnl::stream(test_engine());
     // Intel's runtime for CPUs may hang when such a queue is released.
     static const dnnl::stream unordered(test_engine(), dnnl::stream::flags::out_of_order);

@@ -32,13 +32,14 @@ private:
     int width_;
 };
 
-void JobQueue::submit(Job job, bool alone) {
+Dim JobQueue::submit(Job job, bool alone) {
     const int width = alone ? 1 : std::max(1, pool_.get_num_threads());
     Lock lock(mutex_);
     waiting_.push_back(std::move(job));
     const Dim count = ++submitted_;
     lock.unlock();
     pool_.parallel_for(width, [self = shared_from_this(), count, width](int, int) { self->serve(count, width); });
+    return count;
 }
 
 void JobQueue::wait() {
@@ -46,7 +47,7 @@ void JobQueue::wait() {
     Lock lock(mutex_);
     const Dim count = submitted_;
     lock.unlock();
-    serve(count, 1);
+    serve(count);
     lock.lock();
     if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }

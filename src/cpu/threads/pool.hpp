@@ -31,7 +31,10 @@ public:
     using Job = std::function<void(const Threads &)>;
 
     explicit JobQueue(Pool &pool) : pool_(pool) {}
-    void submit(Job job, bool alone);
+    // Returns the number of jobs so far.
+    Dim submit(Job job, bool alone);
+    // Works until `count` jobs have finished.
+    void serve(Dim count, int width = 1);
     // Throws the first failure since the last wait.
     void wait();
 
@@ -43,8 +46,6 @@ private:
     };
     using Lock = std::unique_lock<std::mutex>;
 
-    // Works until `count` jobs have finished.
-    void serve(Dim count, int width);
     void lead(Lock &lock, int width);
     bool help(Lock &lock);
 

@@ -12,29 +12,29 @@ constexpr double cache_rate = 72, memory_rate = 17;
 constexpr double memory_latency = 900, launch_cycles = 3000;
 
 // A tile. Its depth is in bytes.
-struct Shape {
+struct Sizes {
     Dim rows, columns, depth, warps_m, warps_n, stages, crews = 1;
 };
 
 // clang-format off
-constexpr Shape fma_shapes[] = {
+constexpr Sizes fma_shapes[] = {
     {128, 128, 64, 4, 2, 2}, {128, 64, 64, 4, 2, 2}, {64, 64, 64, 2, 2, 2}, {128, 16, 64, 4, 1, 2},
     {32, 32, 128, 2, 2, 2}, {16, 64, 128, 1, 4, 2}, {4, 64, 128, 1, 4, 2}};
-constexpr Shape mma_shapes[] = {
+constexpr Sizes mma_shapes[] = {
     {128, 128, 128, 2, 2, 3}, {128, 128, 64, 2, 2, 4}, {128, 128, 64, 2, 4, 4}, {128, 64, 64, 2, 2, 4},
     {64, 128, 64, 2, 2, 4}, {64, 64, 128, 2, 2, 4}, {128, 32, 64, 4, 1, 4}, {32, 64, 128, 1, 4, 4},
     {16, 64, 128, 1, 4, 4}};
-constexpr Shape wgmma_shapes[] = {
+constexpr Sizes wgmma_shapes[] = {
     {128, 256, 128, 8, 1, 4}, {256, 128, 128, 8, 1, 4}, {128, 192, 128, 8, 1, 4}, {128, 128, 128, 8, 1, 6},
     {128, 64, 128, 8, 1, 6}, {64, 128, 128, 4, 1, 6}, {64, 64, 128, 4, 1, 6},
     {128, 128, 128, 4, 1, 6, 2}, {128, 128, 128, 8, 1, 5, 2}, {128, 64, 128, 8, 1, 6, 2}};
-constexpr Shape column_shapes[] = {
+constexpr Sizes column_shapes[] = {
     {128, 128, 64, 1, 1, 2}, {128, 64, 64, 1, 1, 2}, {64, 64, 128, 1, 1, 2}, {32, 64, 128, 1, 1, 2},
     {16, 64, 128, 1, 1, 2}};
 // clang-format on
 
 // Divides a tile among up to 256 threads of AMD's or Intel's, in squarish parts of at least 16x16.
-Shape shared_out(Shape shape, const Hardware &hardware) {
+Sizes shared_out(Sizes shape, const Hardware &hardware) {
     for (Dim warps = 1; warps * hardware.matrix_lanes() < 256 && warps * 256 < shape.rows * shape.columns; warps *= 2)
         (shape.rows / shape.warps_m > shape.columns / shape.warps_n ? shape.warps_m : shape.warps_n) *= 2;
     return shape;
@@ -58,14 +58,14 @@ void add_streaming(const Contract &step, const Hardware &hardware, std::vector<S
 std::vector<Strategy> candidates(const Contract &step, const Hardware &hardware) {
     using enum Instruction;
     std::vector<Strategy> all;
-    const auto add = [&](Instruction instruction, const Shape &shape, DataType element) -> Strategy & {
+    const auto add = [&](Instruction instruction, const Sizes &shape, DataType element) -> Strategy & {
         return all.emplace_back(Strategy{instruction, shape.rows, shape.columns, shape.depth * 8 / bits_of(element),
                                          shape.warps_m, shape.warps_n, 1, shape.stages, 1, 1, shape.crews});
     };
-    const auto fits = [&](const Shape &shape) { // in registers, with room for the sides
+    const auto fits = [&](const Sizes &shape) { // in registers, with room for the sides
         return bytes_of(step.accumulator_type(), shape.rows * shape.columns) <= (hardware.is_intel() ? 32 : 64) << 10;
     };
-    for (const Shape &shape : fma_shapes)
+    for (const Sizes &shape : fma_shapes)
         if (fits(shape)) add(fma, shape, step.accumulator_type());
     if (hardware.matrices == Matrices::none) return all;
     if (hardware.has_mma() && step.m <= 32 && elements_for(step, streamed_mma, hardware))
@@ -73,19 +73,19 @@ std::vector<Strategy> candidates(const Contract &step, const Hardware &hardware)
     const std::optional<Elements> elements = elements_for(step, mma, hardware);
     if (!elements) return all;
     if (!hardware.has_mma()) {
-        for (const Shape &shape : column_shapes)
+        for (const Sizes &shape : column_shapes)
             if (fits(shape)) add(mma, shared_out(shape, hardware), elements->a);
         return all;
     }
     // Sides that are converted wait in registers, which takes smaller tiles and gains nothing from more stages.
     const bool as_stored = step.a.values.type == elements->a && step.b.values.type == elements->b;
-    for (const Shape &shape : mma_shapes)
+    for (const Sizes &shape : mma_shapes)
         if (as_stored && elements->a != dnnl_f32)
             add(mma, shape, elements->a);
         else if ((shape.rows + shape.columns) * shape.depth <= 4096 * shape.warps_m * shape.warps_n)
             add(mma, shape, elements->a).stages = 2;
     if (!as_stored || !hardware.has_wgmma()) return all;
-    for (const Shape &shape : wgmma_shapes)
+    for (const Sizes &shape : wgmma_shapes)
         for (const Dim cluster : {1, 2}) add(wgmma, shape, elements->a).cluster = cluster;
     return all;
 }

@@ -5,10 +5,10 @@
 namespace spinel::gpu {
 namespace {
 
-Dim stage_bytes(const Strategy &strategy) { return (strategy.tile_m + strategy.tile_n) * 128; }
+Dim bytes_per_stage(const Strategy &strategy) { return (strategy.tile_m + strategy.tile_n) * 128; }
 Dim multipliers(const Strategy &strategy) { return strategy.warps_m * strategy.crews; } // in warps
 Dim shared_bytes(const Strategy &strategy) {
-    return strategy.stages * (stage_bytes(strategy) + 16) + multipliers(strategy) * staging_bytes(strategy.tile_n)
+    return strategy.stages * (bytes_per_stage(strategy) + 16) + multipliers(strategy) * staging_bytes(strategy.tile_n)
            + 8 * strategy.crews;
 }
 // What each multiplying thread may have once the first warpgroup has given up its own.
@@ -27,10 +27,10 @@ public:
 
     void write() {
         reserve_shared(shared_bytes(strategy));
-        const Dim staging = strategy.stages * stage_bytes(strategy),
+        const Dim staging = strategy.stages * bytes_per_stage(strategy),
                   full = staging + multipliers(strategy) * staging_bytes(strategy.tile_n);
         define({{"STAGES", strategy.stages},
-                {"STAGE_BYTES", stage_bytes(strategy)},
+                {"STAGE_BYTES", bytes_per_stage(strategy)},
                 {"A_BYTES", strategy.tile_m * 128},
                 {"STAGING", staging},
                 {"FULL", full},

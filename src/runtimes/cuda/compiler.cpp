@@ -6,7 +6,7 @@ namespace spinel::cuda {
 namespace {
 
 const cuda_and_hip::Compiler &nvrtc() {
-    static const cuda_and_hip::Compiler loaded(
+    static const auto &loaded = *new cuda_and_hip::Compiler(
         {"NVRTC, which compiles the kernels for NVIDIA GPUs,", {"libnvrtc.so.13", "libnvrtc.so.12"}}, "NVRTC", "nvrtc");
     return loaded;
 }

@@ -13,7 +13,7 @@ namespace {
 using gpu::Import;
 
 const cuda_and_hip::Compiler &hiprtc() {
-    static const cuda_and_hip::Compiler loaded(
+    static const auto &loaded = *new cuda_and_hip::Compiler(
         {"hiprtc, which compiles the kernels for AMD GPUs,", {"libhiprtc.so.7", "libhiprtc.so.6"}}, "hiprtc", "hiprtc");
     return loaded;
 }
