@@ -26,9 +26,19 @@ target_precompile_headers(spinel_common PRIVATE
 target_link_options(spinel_common INTERFACE LINKER:-z,nodelete
     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map" LINKER:-Bsymbolic LINKER:--as-needed)
 
-add_library(dnnl SHARED cpu/isa.cpp)
-target_include_directories(dnnl PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
-target_link_libraries(dnnl PRIVATE spinel_common spinel_internal)
+add_library(dnnl ${ONEDNN_LIBRARY_TYPE} cpu/isa.cpp)
+add_library(DNNL::dnnl ALIAS dnnl)
+target_include_directories(dnnl PRIVATE . PUBLIC
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+# What a program needs beside the static library, even one in C.
+set(runtimes ${OpenMP_CXX_LIB_NAMES} ${CMAKE_DL_LIBS} stdc++ m)
+set(SPINEL_RUNTIME_LIBRARIES ${runtimes} PARENT_SCOPE)
+if(ONEDNN_LIBRARY_TYPE STREQUAL SHARED)
+    target_link_libraries(dnnl PRIVATE spinel_common)
+else()
+    target_sources(dnnl PRIVATE $<TARGET_OBJECTS:spinel_common>)
+    target_link_libraries(dnnl INTERFACE "$<BUILD_INTERFACE:${OpenMP_CXX_LIBRARIES}>" ${runtimes})
+endif()
 set_target_properties(dnnl PROPERTIES
     VERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} SOVERSION ${PROJECT_VERSION_MAJOR}
     LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map")
@@ -39,11 +49,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU) # interleaves the formulas of several vec
     set_source_files_properties(cpu/kernels/operations.cpp PROPERTIES COMPILE_OPTIONS "-fschedule-insns;-fno-tree-ter")
 endif()
 function(spinel_add_kernels name highway_target)
+    target_sources(dnnl PRIVATE $<TARGET_OBJECTS:kernels_${name}>)
     if(SPINEL_REUSED_BUILD AND NOT name IN_LIST SPINEL_SANITIZED_KERNELS)
         file(GLOB objects "${SPINEL_REUSED_BUILD}/src/CMakeFiles/kernels_${name}.dir/cpu/kernels/*.o")
         add_library(kernels_${name} OBJECT IMPORTED GLOBAL)
         set_target_properties(kernels_${name} PROPERTIES IMPORTED_OBJECTS "${objects}")
-        target_link_libraries(dnnl PRIVATE kernels_${name})
         return()
     endif()
     add_library(kernels_${name} OBJECT ${kernel_sources})
@@ -56,7 +66,6 @@ function(spinel_add_kernels name highway_target)
         target_compile_options(kernels_${name} PRIVATE -fno-sanitize-address-use-after-scope --param=asan-stack=0
             --param=asan-instrumentation-with-call-threshold=0 -fno-sanitize=null,object-size,vptr)
     endif()
-    target_link_libraries(dnnl PRIVATE kernels_${name})
 endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

@@ -11,5 +11,7 @@ typedef enum { spinel_threading_openmp, spinel_threading_sequential, spinel_thre
 /// Choosing oneTBB returns dnnl_runtime_error when libtbb.so.12 cannot be loaded.
 DNNL_API dnnl_status_t spinel_set_threading(spinel_threading_t threading);
 DNNL_API spinel_threading_t spinel_get_threading(void);
+/// How many threads a large primitive would run on, if the calling thread executed it now.
+DNNL_API dnnl_status_t spinel_get_thread_count(int *count);
 
 SPINEL_END_C

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "api/guard.hpp"
+#include "core/verbose.hpp"
 #include "cpu/contract/direct.hpp"
 #include "cpu/program.hpp"
 #include "cpu/threads/pool.hpp"
@@ -62,9 +63,26 @@ void run(const Gemm &gemm, const Buffers &buffers, const cpu::Threads &threads) 
     Programs::run(gemm, const_cast<void *const *>(buffers.data()), threads);
 }
 
-[[gnu::always_inline]] inline void sgemm(const Gemm &gemm, const float *a, const float *b, float *c,
-                                         const cpu::Threads &threads) {
-    if (!has_work(gemm, a, b, c)) return;
+// The line is in the form that oneDNN keeps for these calls.
+[[gnu::cold, gnu::noinline]] void print_call(const Gemm &gemm, double start) {
+    if (!is_verbose(Verbose::exec, "gemm_api")) return;
+    print_timed(start, [&] {
+        const bool real = gemm.a_type == dnnl_f32, by_column = Gemm::transposes(gemm.transa),
+                   along_k = Gemm::transposes(gemm.transb);
+        const auto unless = [](const char *name, auto value, auto usual) {
+            return value == usual ? "" : text(name, value, ' ');
+        };
+        return text("primitive,exec,cpu,gemm_api,,undef,src_", gemm.a_type, "::blocked:", by_column ? "ba" : "ab",
+                    ":f0 wei_", real ? "f32" : "s8", "::blocked:", along_k ? "ba" : "ab", ":f0 dst_",
+                    real ? "f32" : "s32", "::blocked:ab:f0,", unless("lda:", gemm.lda, by_column ? gemm.m : gemm.k),
+                    unless("ldb:", gemm.ldb, along_k ? gemm.k : gemm.n),
+                    unless("attr-scales:src:common:", gemm.alpha, 1), unless("attr-post-ops:sum:", gemm.beta, 0), ",,",
+                    gemm.m, 'x', gemm.k, ':', gemm.k, 'x', gemm.n);
+    });
+}
+
+[[gnu::always_inline]] inline void multiply(const Gemm &gemm, const float *a, const float *b, float *c,
+                                            const cpu::Threads &threads) {
     // A tiny product takes less time than finding its program.
     constexpr Dim tiny = 64;
     const bool by_column = Gemm::transposes(gemm.transa), along_k = Gemm::transposes(gemm.transb);
@@ -89,13 +107,23 @@ void run(const Gemm &gemm, const Buffers &buffers, const cpu::Threads &threads) 
         cpu::multiply_transposing(product);
 }
 
+[[gnu::always_inline]] inline void sgemm(const Gemm &gemm, const float *a, const float *b, float *c,
+                                         const cpu::Threads &threads) {
+    if (!has_work(gemm, a, b, c)) return;
+    const double start = start_of(Verbose::exec);
+    multiply(gemm, a, b, c, threads);
+    if (start != 0) print_call(gemm, start);
+}
+
 template <class A>
 void integer_gemm(Gemm gemm, const A *a, A a_offset, const int8_t *b, int8_t b_offset, int32_t *c,
                   const int32_t *c_offsets, const cpu::Threads &threads) {
     gemm.a_type = std::is_signed_v<A> ? dnnl_s8 : dnnl_u8, gemm.has_a_offset = a_offset, gemm.has_b_offset = b_offset;
     if (!has_work(gemm, a, b, c)) return;
     if (api::deref(c_offsets, "co") == 0 && one_of(gemm.offsetc, 'F', 'f')) gemm.offsetc = 0;
+    const double start = start_of(Verbose::exec);
     run(gemm, {a, b, c, &a_offset, &b_offset, c_offsets}, threads);
+    if (start != 0) print_call(gemm, start);
 }
 
 cpu::PoolThreads on(void *pool) { return cpu::PoolThreads(static_cast<cpu::Pool *>(pool)); }

@@ -1,5 +1,7 @@
 #include "api/creation.hpp"
 
+#include "core/verbose.hpp"
+
 namespace spinel::api {
 
 dnnl_status_t create(const char *function, dnnl_primitive_desc_t *pd, Engine *engine, const Attributes *attributes,
@@ -8,6 +10,7 @@ dnnl_status_t create(const char *function, dnnl_primitive_desc_t *pd, Engine *en
         not_null(pd, "pd"), not_null(engine, "engine");
         require(one_of(pass.given, pass.first, pass.second), "the propagation kind is ", pass.given, "; expected ",
                 dnnl_prop_kind2str(pass.first), " or ", dnnl_prop_kind2str(pass.second));
+        const double start = start_of(Verbose::create);
         std::optional<Attributes> defaults;
         const auto can_run = [](const Engine &own, const Engine &other) {
             return own.device == other.device || (own.device && own.reaches(other));
@@ -21,6 +24,7 @@ dnnl_status_t create(const char *function, dnnl_primitive_desc_t *pd, Engine *en
         const auto shared = std::make_shared<PrimitiveDesc>(make(request), owner.shared_from_this());
         if (dst_engine)
             shared->src_engine = engine->shared_from_this(), shared->dst_engine = dst_engine->shared_from_this();
+        if (start != 0) shared->milliseconds = milliseconds_now() - start;
         hand_over(pd, "pd", dnnl_primitive_desc{shared});
     });
 }

@@ -3,8 +3,11 @@
 #include "cpu/engine.hpp"
 
 #include <oneapi/dnnl/dnnl_threadpool.h>
+#include <spinel/info.h>
 
 #include "api/arguments.hpp"
+#include "cpu/isa.hpp"
+#include "gpu/program.hpp"
 #include "runtimes/listing.hpp"
 
 using namespace spinel;
@@ -29,6 +32,13 @@ dnnl_status_t dnnl_engine_create(dnnl_engine_t *engine, dnnl_engine_kind_t kind,
 
 dnnl_status_t dnnl_engine_get_kind(dnnl_engine_t engine, dnnl_engine_kind_t *kind) {
     return guard(__func__, [&] { deref(kind, "kind") = deref(engine, "engine").kind(); });
+}
+
+dnnl_status_t spinel_engine_get_name(dnnl_engine_t engine, const char **name) {
+    return guard(__func__, [&] {
+        const auto *on_gpu = dynamic_cast<const gpu::DeviceEngine *>(not_null(engine, "engine"));
+        deref(name, "name") = on_gpu ? on_gpu->gpu().model.c_str() : cpu::kernels().name;
+    });
 }
 
 dnnl_status_t dnnl_engine_destroy(dnnl_engine_t engine) {

@@ -4,7 +4,7 @@
 
 #include <cstdio>
 
-#include "core/settings.hpp"
+#include "core/verbose.hpp"
 
 namespace spinel::api {
 namespace {
@@ -12,9 +12,28 @@ namespace {
 // Of fixed size, so that a failure can be recorded when memory has run out.
 thread_local char last_error[1024];
 
+// The function's name stands for its component.
+void report(dnnl_status_t status, const char *function) {
+    const auto names = [&](const char *part) { return std::string_view(function).find(part) != std::string::npos; };
+    const Verbose topic = status == dnnl_runtime_error   ? Verbose::error
+                          : status == dnnl_out_of_memory ? Verbose::warn
+                          : status == dnnl_unimplemented ? Verbose::dispatch
+                                                         : Verbose::check;
+    const char *api = names("graph") ? "graph" : "primitive",
+               *stage = names("execute") || names("_gemm") || names("sgemm") ? "exec" : "create";
+    if (!is_verbose(topic, function, api)) return;
+    const char *operation = topic == Verbose::error   ? "error"
+                            : topic == Verbose::warn  ? "warn"
+                            : topic == Verbose::check ? ":check"
+                                                      : ":dispatch";
+    print_verbose(milliseconds_now(), [&] {
+        return text(api, ',', *operation == ':' ? stage : "", operation, ',', function, ',', last_error);
+    });
+}
+
 dnnl_status_t record(dnnl_status_t status, const char *function, const char *message, const char *suffix = "") {
     std::snprintf(last_error, sizeof last_error, "%s%s", message, suffix);
-    report_error(function, last_error);
+    report(status, function);
     return status;
 }
 

@@ -80,6 +80,18 @@ dnnl_status_t dnnl_memory_desc_create_with_tag(dnnl_memory_desc_t *md, int ndims
     });
 }
 
+// oneDNN exports this for its own tools, with no header. It takes layouts that have no enumerator.
+extern "C" DNNL_API dnnl_status_t dnnl_memory_desc_create_with_string_tag(dnnl_memory_desc_t *md, int ndims,
+                                                                          const dnnl_dims_t dims,
+                                                                          dnnl_data_type_t data_type, const char *tag) {
+    return guard(__func__, [&] {
+        hand_over(md, "md",
+                  ndims ? in_whole_bytes(
+                              named_desc(shape(ndims, dims), known_type(data_type, "data_type"), not_null(tag, "tag")))
+                        : absent_desc);
+    });
+}
+
 dnnl_status_t dnnl_memory_desc_create_with_strides(dnnl_memory_desc_t *md, int ndims, const dnnl_dims_t dims,
                                                    dnnl_data_type_t data_type, const dnnl_dims_t strides) {
     return guard(__func__, [&] {

@@ -3,6 +3,7 @@
 #include "core/primitive.hpp"
 
 #include "api/arguments.hpp"
+#include "core/trace.hpp"
 
 using namespace spinel;
 using namespace spinel::api;
@@ -16,12 +17,24 @@ const Program &cached_program(const PrimitiveDesc &pd) {
     return *pd.executable->program;
 }
 
+// The printed time includes that of the descriptor, where most of the work is.
+void prepare(const PrimitiveDesc &pd, std::span<const uint8_t> cache_blob) {
+    const bool printed = traces(Verbose::create, pd);
+    const double start = printed ? milliseconds_now() - pd.milliseconds : 0;
+    if (pd.executable) pd.executable->program->prepare(cache_blob);
+    if (!printed) return;
+    print_timed(start, [&] {
+        return text("primitive,create:", cache_blob.empty() ? "cache_miss," : "persistent_cache_hit,",
+                    trace_of(pd, pd.operation.arguments, pd.implementation()));
+    });
+}
+
 } // namespace
 
 dnnl_status_t dnnl_primitive_create(dnnl_primitive_t *primitive, const_dnnl_primitive_desc_t pd) {
     return guard(__func__, [&] {
         not_null(primitive, "primitive");
-        if (const auto &executable = deref(pd, "pd").shared->executable) executable->program->prepare({});
+        prepare(*deref(pd, "pd").shared, {});
         hand_over(primitive, "primitive", *pd);
     });
 }
@@ -55,7 +68,7 @@ dnnl_status_t dnnl_primitive_create_from_cache_blob(dnnl_primitive_t *primitive,
     return guard(__func__, [&] {
         not_null(primitive, "primitive"), not_null(pd, "pd"), not_null(cache_blob, "cache_blob");
         require(size != 0, "size is 0; a cache blob is never empty");
-        cached_program(*pd->shared).prepare({cache_blob, size});
+        cached_program(*pd->shared), prepare(*pd->shared, {cache_blob, size});
         hand_over(primitive, "primitive", *pd);
     });
 }

@@ -111,7 +111,7 @@ void query(const PrimitiveDesc &pd, int what, int index, void *result) {
     case dnnl_query_num_of_inputs_s32: return answer(result, count_tensors(operation, false));
     case dnnl_query_num_of_outputs_s32: return answer(result, count_tensors(operation, true));
     case dnnl_query_memory_consumption_s64: return answer(result, own_scratch_bytes(pd));
-    case dnnl_query_impl_info_str: return answer(result, pd.executable ? pd.executable->program->name() : "spinel:any");
+    case dnnl_query_impl_info_str: return answer(result, pd.implementation());
     case dnnl_query_cache_blob_id_size_s64: return answer<Dim>(result, std::ssize(cache_blob_id(pd)));
     case dnnl_query_cache_blob_id: return answer(result, cache_blob_id(pd).data());
     default: fail(dnnl_unimplemented, "query ", what, " does not apply to a ", dnnl_prim_kind2str(operation.kind));

@@ -9,6 +9,7 @@
 
 #include "api/arguments.hpp"
 #include "core/settings.hpp"
+#include "core/verbose.hpp"
 #include "cpu/isa.hpp"
 #include "cpu/threads/threads.hpp"
 
@@ -31,6 +32,14 @@ bool fix_isa_hints(dnnl_cpu_isa_hints_t hints) {
 
 } // namespace
 
+std::vector<std::string> spinel::engine_headings() try {
+    return {text("cpu,runtime:", std::array{"OpenMP", "sequential", "TBB"}[cpu::threading()],
+                 ",nthr:", cpu::thread_count()),
+            text("cpu,isa:", cpu::kernels().name)};
+} catch (const Error &) { // the line that follows has the cause
+    return {};
+}
+
 const dnnl_version_t *dnnl_version() {
     static constexpr dnnl_version_t version{DNNL_VERSION_MAJOR, DNNL_VERSION_MINOR, DNNL_VERSION_PATCH,
                                             DNNL_VERSION_HASH,  DNNL_CPU_RUNTIME,   DNNL_GPU_RUNTIME};
@@ -40,12 +49,12 @@ const dnnl_version_t *dnnl_version() {
 dnnl_status_t dnnl_set_verbose(int level) {
     return guard(__func__, [&] {
         require(level >= 0 && level <= 2, "level is ", level, "; expected 0, 1 or 2");
-        verbose_errors() = level != 0;
+        set_verbose_level(level);
     });
 }
 
 dnnl_status_t dnnl_verbose_profiling_enabled(int *enabled) {
-    return guard(__func__, [&] { deref(enabled, "enabled") = false; });
+    return guard(__func__, [&] { deref(enabled, "enabled") = is_verbose(Verbose::exec, "primitive"); });
 }
 
 dnnl_status_t dnnl_get_default_fpmath_mode(dnnl_fpmath_mode_t *mode) {
@@ -118,6 +127,10 @@ dnnl_status_t dnnl_threadpool_interop_get_max_concurrency(int *max_concurrency) 
 
 dnnl_status_t spinel_set_threading(spinel_threading_t threading) {
     return guard(__func__, [&] { cpu::set_threading(enumerator(threading, "threading", spinel_threading_tbb)); });
+}
+
+dnnl_status_t spinel_get_thread_count(int *count) {
+    return guard(__func__, [&] { deref(count, "count") = cpu::thread_count(); });
 }
 
 spinel_threading_t spinel_get_threading() {

@@ -3,6 +3,7 @@
 #include <oneapi/dnnl/dnnl_ukernel.h>
 
 #include "api/creation.hpp"
+#include "core/trace.hpp"
 #include "cpu/contract/batch_reduce.hpp"
 #include "cpu/engine.hpp"
 #include "ops/quantization.hpp"
@@ -51,6 +52,18 @@ struct dnnl_brgemm {
         arguments.clear();
         for (const Argument &argument : operation.arguments) arguments.push_back(argument.id);
         product.emplace(std::move(step), members, ldc, adds);
+    }
+
+    [[gnu::cold]] void print_call(double start) const {
+        if (!is_verbose(Verbose::exec, "ukernel")) return;
+        print_timed(start, [&] {
+            const auto field = [](const char *name, DataType type) {
+                return text(name, ':', type, "::blocked:ab::f0");
+            };
+            return text("ukernel,exec,cpu,brgemm,,undef,", field("src", a_type), ' ', field("wei", b_type), ' ',
+                        field("dst", d_type), ',', attributes_field(attributes, {}), ",bs:", members, " beta:", adds,
+                        ',', m, 'x', k, ':', k, 'x', n);
+        });
     }
 
     // A change undoes `finalize`.
@@ -173,7 +186,9 @@ dnnl_status_t dnnl_brgemm_execute(const_dnnl_brgemm_t brgemm, const void *A, con
                                   void *C, void * /*scratchpad*/) {
     return guard(__func__, [&] {
         deref(brgemm, "brgemm").check_sides(A, B, A_B_offsets);
+        const double start = start_of(Verbose::exec);
         brgemm->finalized().accumulate(A, B, A_B_offsets, not_null(C, "C"));
+        if (start != 0) brgemm->print_call(start);
     });
 }
 
@@ -196,7 +211,9 @@ dnnl_status_t dnnl_brgemm_execute_postops(const_dnnl_brgemm_t brgemm, const void
             require(address, "the pointer to ", ArgumentName{id}, " is null");
             buffers[i++] = const_cast<void *>(address);
         }
+        const double start = start_of(Verbose::exec);
         product.finish(buffers.data(), A_B_offsets, brgemm->adds ? not_null(C, "C") : nullptr);
+        if (start != 0) brgemm->print_call(start);
     });
 }
 

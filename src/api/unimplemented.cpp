@@ -21,7 +21,7 @@ namespace spinel::api::stubs {
 
 // clang-format off
 STUB(gemm_bf16bf16f32) STUB(impl_notify_profiling_complete) STUB(impl_zero_pad)
-STUB(memory_desc_create_with_string_tag) STUB(memory_desc_set_data_type)
+STUB(memory_desc_set_data_type)
 // clang-format on
 
 } // namespace spinel::api::stubs

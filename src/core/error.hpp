@@ -21,6 +21,7 @@ inline std::ostream &operator<<(std::ostream &out, dnnl_alg_kind_t kind) { retur
 
 template <class... Parts> std::string text(const Parts &...parts) {
     std::ostringstream out;
+    out.imbue(std::locale::classic());
     (out << ... << parts);
     return out.str();
 }

@@ -126,10 +126,15 @@ MemoryDesc named_desc(Shape dims, DataType type, std::string_view name) {
     require(rank == dims.size(), "the format tag ", name, " has ", rank, " dimensions, but ndims is ", dims.size());
     Order order{};
     std::transform(name.begin(), name.begin() + rank, order.begin(), axis_of);
+    require(std::is_permutation(order.begin(), order.begin() + rank, natural_order.begin()), "the format tag ", name,
+            " does not name each axis once");
+    Dim room = 1 << 20;
     std::vector<Block> blocks;
     for (const char *at = name.data() + rank, *end = name.data() + name.size(); at < end; ++at) {
         Dim size = 0;
         at = std::from_chars(at, end, size).ptr;
+        require(at < end && size_t(*at - 'a') < rank && size > 1 && (room /= size) > 0 && blocks.size() < max_rank,
+                "the format tag ", name, " has a malformed block, or blocks of more than 2^20 elements");
         blocks.push_back({axis_of(*at), size});
     }
     return blocked_desc(dims, type, order, blocks);

@@ -4,6 +4,7 @@
 
 #include "core/encodings.hpp"
 #include "core/error.hpp"
+#include "core/trace.hpp"
 
 namespace spinel {
 
@@ -215,6 +216,7 @@ using namespace spinel;
 struct dnnl_primitive::Specialization {
     std::vector<MemoryDesc> descs; // of the arguments that have run-time values
     Executable executable;
+    std::vector<Argument> arguments;
 };
 
 // Quantization parameters take their shapes from the tensors, so only the tensors' descriptors are read.
@@ -246,7 +248,8 @@ std::shared_ptr<const dnnl_primitive::Specialization> dnnl_primitive::specialize
         specific.declare(argument.id, descs.emplace_back(actual));
     });
     specific.check(specific);
-    result = std::make_shared<Specialization>(Specialization{std::move(descs), {specific, *desc.shared->engine}});
+    result = std::make_shared<Specialization>(
+        Specialization{std::move(descs), {specific, *desc.shared->engine}, std::move(specific.arguments)});
     lock.lock();
     return latest_ = result;
 }
@@ -270,5 +273,11 @@ EventPtr dnnl_primitive::execute(Stream &stream, std::span<const dnnl_exec_arg_t
             storage_for({DNNL_ARG_SCRATCHPAD, dnnl_u8, executable.scratch_bytes}, arguments, *shared.engine, transfers);
     else if (executable.scratch_bytes)
         scratch = &(own_scratch = stream.borrow(executable.scratch_bytes));
-    return stream.submit({executable.program, buffers.span(), dependencies, transfers});
+    const auto submit = [&] { return stream.submit({executable.program, buffers.span(), dependencies, transfers}); };
+    if (!traces(Verbose::exec, shared)) return submit();
+    return print_execution(stream, submit, [&] {
+        return "primitive,exec,"
+               + trace_of(shared, specialization ? specialization->arguments : shared.operation.arguments,
+                          executable.program->name());
+    });
 }

@@ -1,6 +1,7 @@
 // A checked operation, and the primitive that runs it.
 #pragma once
 
+#include <bitset>
 #include <functional>
 #include <mutex>
 #include <string>
@@ -44,9 +45,14 @@ struct Operation {
     std::vector<std::pair<dnnl_query_t, Parameter>> parameters{};
     // If set, a forward pass gives its result to this instead of storing it in dst.
     std::function<void(Value)> sink{};
+    std::bitset<DNNL_ARG_DIFF_SHIFT + 1> chosen{}; // the arguments that had format `any`
 
     // Adds an argument or replaces its descriptor. An absent descriptor is ignored.
     void declare(int id, const MemoryDesc &desc, bool output = false);
+    // The same, in the `layout` that was settled for what the user has `given`.
+    void declare(int id, const MemoryDesc &given, const MemoryDesc &layout, bool output = false) {
+        chosen[id] = is_any(given), declare(id, layout, output);
+    }
     void describe(std::initializer_list<std::pair<dnnl_query_t, Parameter>> answers) {
         parameters.insert(parameters.end(), answers);
     }
@@ -91,6 +97,9 @@ struct PrimitiveDesc {
     EnginePtr engine, src_engine, dst_engine;
     std::optional<Executable> executable; // none where shapes are known only at execution
     MemoryDesc scratchpad;                // what the user must pass
+    double milliseconds = 0;              // that its creation took, if that is printed
+
+    const char *implementation() const { return executable ? executable->program->name() : "spinel:any"; }
 };
 
 } // namespace spinel

@@ -5,11 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
-#include <cstdio>
 #include <cstdlib>
-#include <sstream>
-
-#include "core/util.hpp"
 
 namespace spinel {
 
@@ -32,9 +28,12 @@ int environment_number(const std::string &name, int otherwise) {
     return value < 0 ? otherwise : value;
 }
 
+int onednn_number(const std::string &name, int otherwise) {
+    return environment_number("ONEDNN_" + name, environment_number("DNNL_" + name, otherwise));
+}
+
 std::atomic<int> &cache_capacity() {
-    static std::atomic capacity = environment_number("ONEDNN_PRIMITIVE_CACHE_CAPACITY",
-                                                     environment_number("DNNL_PRIMITIVE_CACHE_CAPACITY", 1024));
+    static std::atomic capacity = onednn_number("PRIMITIVE_CACHE_CAPACITY", 1024);
     return capacity;
 }
 
@@ -49,23 +48,6 @@ std::atomic<dnnl_fpmath_mode_t> &default_fpmath_mode() {
         return dnnl_fpmath_mode_strict;
     }();
     return mode;
-}
-
-std::atomic<bool> &verbose_errors() {
-    static std::atomic enabled = [] {
-        std::istringstream flags(onednn_environment("VERBOSE"));
-        bool on = false;
-        for (std::string flag; std::getline(flags, flag, ',');) on = !one_of(flag, "0", "none");
-        return on;
-    }();
-    return enabled;
-}
-
-void report_error(const char *where, const char *message) noexcept try {
-    if (!verbose_errors()) return;
-    std::printf("onednn_verbose,v1,common,error,%s,%s\n", where, message);
-    std::fflush(stdout);
-} catch (const std::bad_alloc &) { // NOLINT(bugprone-empty-catch): the caller still gets its status
 }
 
 } // namespace spinel

@@ -15,16 +15,12 @@ std::string onednn_environment(const std::string &name);
 
 // The variable's value if that is a number of at least 0.
 int environment_number(const std::string &name, int otherwise);
+int onednn_number(const std::string &name, int otherwise);
 
 std::atomic<dnnl_fpmath_mode_t> &default_fpmath_mode();
 // The number of kernels that each GPU keeps loaded for later primitives.
 std::atomic<int> &cache_capacity();
 // What those kernels may take in all, and likewise the compiled forms of each partition.
 int64_t cache_bytes();
-
-// Whether failures are printed.
-std::atomic<bool> &verbose_errors();
-// Prints a line in oneDNN's verbose format, if failures are printed.
-void report_error(const char *where, const char *message) noexcept;
 
 } // namespace spinel

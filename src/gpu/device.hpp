@@ -62,6 +62,7 @@ public:
     std::shared_ptr<const LoadedKernel> obtain(const Kernel &kernel, std::span<const StoredKernel> offered);
 
     const Hardware hardware;
+    std::string model; // as its driver names it
     std::mutex checking;
     std::map<std::string, bool> verdicts; // of self-checks
 

@@ -8,9 +8,15 @@
 
 #include "core/error.hpp"
 #include "core/settings.hpp"
+#include "core/verbose.hpp"
 
 namespace spinel::gpu {
 namespace {
+
+void warn(const std::exception &error) {
+    if (is_verbose(Verbose::warn, "primitive"))
+        print_verbose(milliseconds_now(), [&] { return std::string("common,warn,kernel cache,") + error.what(); });
+}
 
 namespace fs = std::filesystem;
 
@@ -100,7 +106,7 @@ std::optional<StoredKernel> read_from_disk(const std::string &key) try {
     fs::last_write_time(path, fs::file_time_type::clock::now(), read_only);
     return std::move(kernels[0]);
 } catch (const std::runtime_error &error) {
-    report_error("kernel cache", error.what());
+    warn(error);
     return {};
 }
 
@@ -116,7 +122,7 @@ void write_to_disk(const StoredKernel &kernel) try {
     file ? fs::rename(unfinished, path) : void(fs::remove(unfinished));
     trim(shelf);
 } catch (const std::runtime_error &error) {
-    report_error("kernel cache", error.what());
+    warn(error);
 }
 
 } // namespace spinel::gpu

@@ -264,16 +264,16 @@ void join_attention(Draft &draft, const Engine &engine) {
     }
 }
 
-// A band stays in the last cache. It grows to keep the steps few, but not past the size of the ports.
+// A band stays in the last cache. It grows to keep the steps few, but past the size of the ports only to bound them.
 void take_in_bands(Draft &draft, const Engine &engine, Dim port_bytes) {
-    constexpr Dim most_bands = 512;
+    constexpr Dim usual_bands = 512, most_bands = 4096;
     const Dim cached = (engine.kind() == dnnl_cpu ? 4 : 32) << 20;
     for (Dim first = 0; first < std::ssize(draft.plan.steps); ++first) {
         if (!std::holds_alternative<Contract>(draft.plan.steps[first])) continue;
         Banding banding(draft, first);
-        if (banding.bytes > std::max(cached, port_bytes))
-            first =
-                std::max(first, banding.cut(std::max(cached, std::min(banding.bytes / most_bands, port_bytes))) - 1);
+        if (banding.bytes <= std::max(cached, port_bytes)) continue;
+        const Dim grown = std::clamp(port_bytes, banding.bytes / most_bands, banding.bytes / usual_bands);
+        first = std::max(first, banding.cut(std::max(cached, grown)) - 1);
     }
 }
 

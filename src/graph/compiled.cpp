@@ -1,5 +1,6 @@
 #include "graph/compiled.hpp"
 
+#include "core/trace.hpp"
 #include "graph/builder.hpp"
 #include "graph/dump.hpp"
 
@@ -31,7 +32,7 @@ StoragePtr allocate(Engine &engine, size_t bytes) {
 }
 
 std::atomic<int> &partition_cache_capacity() {
-    static std::atomic<int> capacity = 1024;
+    static std::atomic<int> capacity = onednn_number("GRAPH_COMPILED_PARTITION_CACHE_CAPACITY", 1024);
     return capacity;
 }
 
@@ -42,13 +43,19 @@ std::shared_ptr<const Compiled> Compiled::obtain(Partition &partition, std::vect
             dnnl_engine_kind2str(partition.settings.engine_kind), " engine, not a ",
             dnnl_engine_kind2str(engine.kind()));
     const bool prepares = ConstantCache::of(engine.kind()).capacity() > 0;
+    const double start = start_of(Verbose::create);
+    const auto printed = [&](const char *outcome, std::shared_ptr<const Compiled> form) {
+        if (start != 0 && is_verbose(Verbose::create, "graph"))
+            print_timed(start, [&] { return text("graph,compile:", outcome, ',', form->trace()); });
+        return form;
+    };
     const std::lock_guard lock(partition.mutex);
     auto &cache = partition.cache;
     const auto found = std::ranges::find_if(cache, [&](const auto &own) {
         return own->engine_.get() == &engine && own->inputs_ == inputs && own->prepares_ == prepares
                && std::ranges::equal(own->given_, ports, same);
     });
-    if (found != cache.end()) return std::rotate(found, found + 1, cache.end()), cache.back();
+    if (found != cache.end()) return std::rotate(found, found + 1, cache.end()), printed("cache_hit", cache.back());
 
     auto result = std::make_shared<const Compiled>(partition, std::move(ports), inputs, engine, prepares);
     cache.push_back(result);
@@ -56,17 +63,21 @@ std::shared_ptr<const Compiled> Compiled::obtain(Partition &partition, std::vect
     const auto too_old = std::find_if(cache.rbegin(), cache.rend(),
                                       [&](const auto &own) { return --forms < 0 || (bytes -= own->own_bytes_) < 0; });
     cache.erase(cache.begin(), too_old.base());
-    return result;
+    return printed("cache_miss", result);
 }
 
 Compiled::Compiled(const Partition &partition, std::vector<LogicalTensor> given, size_t inputs, Engine &engine,
                    bool prepares)
     : ports(given),
       given_(std::move(given)),
+      settings_(partition.settings),
       inputs_(inputs),
       engine_(engine.shared_from_this()),
       prepares_(prepares),
       needs_(ports.size()) {
+    for (const Node &node : partition.nodes) append(identity_, ";", node.name.empty() ? name_of(node.kind) : node.name);
+    std::ranges::replace(identity_, ',', ' ');
+    identity_ = std::to_string(partition.id) + ",misc_post_ops," + identity_;
     Builder builder(partition, ports, inputs, engine, prepares);
     Draft &draft = builder.draft;
     Dim port_bytes = 0;
@@ -127,8 +138,31 @@ const StoragePtr *Compiled::storage_for(const Need &need, const dnnl_graph_tenso
     return &tensor->storage;
 }
 
+std::string Compiled::trace() const {
+    std::string tensors;
+    for (size_t index = 0; const LogicalTensor &port : ports) {
+        std::string strides = has_strides(port) ? dims_field(Shape(port.layout.strides, port.ndims)) : "any";
+        std::ranges::replace(strides, 'x', 's');
+        append(
+            tensors, " ",
+            text(index < inputs_ ? text("in", index) : text("out", index - inputs_), '_', port.data_type, ':', port.id,
+                 ':', layout_name(port), ':', property_name(port), ':', dims_field(dims_of(port)), ':', strides));
+        ++index;
+    }
+    return text(dnnl_engine_kind2str(engine_->kind()), ',', identity_, ",,", tensors,
+                ",fpm:", dnnl_fpmath_mode2str(settings_.fpmath_mode),
+                settings_.fpmath_applies_to_integers ? ":true," : ",", program_->name(), ",spinel");
+}
+
 EventPtr Compiled::execute(Stream &stream, Tensors inputs, Tensors outputs, const dnnl_graph_tensor *scratchpad,
                            std::span<const EventPtr> dependencies) const {
+    const auto run = [&] { return submit(stream, inputs, outputs, scratchpad, dependencies); };
+    if (!may_be_verbose(Verbose::exec) || !is_verbose(Verbose::exec, "graph")) return run();
+    return print_execution(stream, run, [&] { return "graph,exec," + trace(); });
+}
+
+EventPtr Compiled::submit(Stream &stream, Tensors inputs, Tensors outputs, const dnnl_graph_tensor *scratchpad,
+                          std::span<const EventPtr> dependencies) const {
     require(stream.engine->device == engine_->device, "the stream belongs to another engine than the partition");
     require(inputs.size() == inputs_ && inputs.size() + outputs.size() == ports.size(), "there are ", inputs.size(),
             " inputs and ", outputs.size(), " outputs; the partition was compiled for ", inputs_, " and ",

@@ -49,9 +49,15 @@ private:
         Dim bytes = 0;
         bool on_host = false, constant = false;
     };
+    EventPtr submit(Stream &stream, Tensors inputs, Tensors outputs, const dnnl_graph_tensor *scratchpad,
+                    std::span<const EventPtr> dependencies) const;
+    // The fields of a verbose line, from the engine on.
+    std::string trace() const;
     const StoragePtr *storage_for(const Need &need, const dnnl_graph_tensor *tensor, const LogicalTensor *port) const;
 
     std::vector<LogicalTensor> given_;
+    Settings settings_;
+    std::string identity_; // the partition's id, kind and ops, for `trace`
     size_t inputs_;
     EnginePtr engine_;
     bool prepares_;

@@ -40,8 +40,7 @@ struct Writer {
         const Shape unknown(&runtime_dim, 1);
         list(tensor.ndims < 0 ? unknown : dims_of(tensor)), out << ", \"stride\": ";
         list(has_strides(tensor) ? Shape(tensor.layout.strides, tensor.ndims) : unknown);
-        out << R"(, "layout_type": ")" << std::array{"undef", "any", "strided", "opaque"}[tensor.layout_type]
-            << R"(", "property_type": ")" << std::array{"undef", "variable", "constant", "host_scalar"}[tensor.property]
+        out << R"(, "layout_type": ")" << layout_name(tensor) << R"(", "property_type": ")" << property_name(tensor)
             << "\"}";
     }
 

@@ -3,6 +3,7 @@
 
 #include <oneapi/dnnl/dnnl_graph_types.h>
 
+#include <array>
 #include <map>
 #include <variant>
 
@@ -34,6 +35,12 @@ using LogicalTensor = dnnl_graph_logical_tensor_t;
 
 // Empty while the rank is unknown.
 inline Shape dims_of(const LogicalTensor &tensor) { return {tensor.dims, size_t(std::max(tensor.ndims, 0))}; }
+inline const char *layout_name(const LogicalTensor &tensor) {
+    return std::array{"undef", "any", "strided", "opaque"}[tensor.layout_type];
+}
+inline const char *property_name(const LogicalTensor &tensor) {
+    return std::array{"undef", "variable", "constant", "host_scalar"}[tensor.property];
+}
 bool has_shape(const LogicalTensor &tensor);
 bool has_strides(const LogicalTensor &tensor);
 bool same(const LogicalTensor &a, const LogicalTensor &b);

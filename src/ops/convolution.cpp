@@ -177,13 +177,13 @@ Operation convolve(const Request &request, dnnl_primitive_kind_t kind, dnnl_alg_
     };
     const MemoryDesc own_src = arranged(src, dst), own_dst = arranged(dst, src);
     const Lowerer lowerer{std::move(geometry), request.pass, reversed, grouped};
-    operation.declare(id_of(src_id, for_data), own_src, for_data);
+    operation.declare(id_of(src_id, for_data), src, own_src, for_data);
     operation.declare(
-        id_of(weights_id, for_weights),
+        id_of(weights_id, for_weights), weights,
         is_any(weights) ? arrange_weights(request, lowerer, weights, for_data ? own_dst : own_src) : weights,
         for_weights);
-    operation.declare(id_of(bias_id, for_weights), settled(bias), for_weights);
-    operation.declare(id_of(dst_id, !forward), own_dst, forward);
+    operation.declare(id_of(bias_id, for_weights), bias, settled(bias), for_weights);
+    operation.declare(id_of(dst_id, !forward), dst, own_dst, forward);
     operation.lower = lowerer;
     return complete(std::move(operation), {scales_of(src_id), scales_of(weights_id), scales_of(dst_id),
                                            zero_points_of(src_id), zero_points_of(weights_id), zero_points_of(dst_id)});
@@ -240,6 +240,7 @@ Operation fuse_depthwise(const Request &request, size_t index, FunctionRef<Opera
             adopt(argument, inherits_scale && argument.id == scales_of(src_id) ? scales_of(dst_id)
                                                                                : argument.id | (marked ? marker : 0));
     }
+    fused.declare(marker | src_id, middle), fused.arguments.back().unused = true, fused.chosen = first.chosen;
     fused.lower = [first, second, middle](const Operation &, Plan &plan) {
         const Operand place = plan.scratch.place(middle);
         for (auto [part, id] : {std::pair{first, dst_id}, {second, src_id}}) {

@@ -44,7 +44,7 @@ void declare_many(Operation &operation, Descs sources, const MemoryDesc &dst, Sh
         *std::ranges::max_element(sources, {}, [](const MemoryDesc *source) { return volume(shape_of(*source)); });
     const MemoryDesc wanted = is_absent(dst) ? tagged_desc(dims, sources[0]->type, dnnl_format_tag_any) : dst;
     require_shape(DNNL_ARG_DST, wanted, dims);
-    operation.declare(DNNL_ARG_DST, settled(wanted, {largest}), true);
+    operation.declare(DNNL_ARG_DST, wanted, settled(wanted, {largest}), true);
 }
 
 void lower_concat(const Operation &operation, Plan &plan, int count, int axis) {
@@ -100,6 +100,7 @@ Operation concat(const Request &request, Descs sources, int axis, Desc dst) {
     Operation operation =
         begin(request, dnnl_concat, [=](const Operation &self, Plan &plan) { lower_concat(self, plan, count, axis); });
     declare_many(operation, sources, dst, dims);
+    operation.describe({{dnnl_query_axis_s32, axis}});
     return complete(std::move(operation), {scales_of(DNNL_ARG_MULTIPLE_SRC)});
 }
 

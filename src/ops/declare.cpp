@@ -55,14 +55,14 @@ void require_axis(int axis, const MemoryDesc &desc) {
 void declare_ends(Operation &operation, const Request &request, const MemoryDesc &src, const MemoryDesc &dst,
                   const MemoryDesc &data) {
     if (request.forward()) {
-        operation.declare(DNNL_ARG_SRC, settled(src, {&dst}));
-        operation.declare(DNNL_ARG_DST, settled(dst, {&src}), true);
+        operation.declare(DNNL_ARG_SRC, src, settled(src, {&dst}));
+        operation.declare(DNNL_ARG_DST, dst, settled(dst, {&src}), true);
         return;
     }
     const MemoryDesc *hinted = request.hint ? &request.hint->desc(DNNL_ARG_DST) : &absent_desc;
     const MemoryDesc diff_dst = settled(dst, {&data, hinted, &src});
-    operation.declare(DNNL_ARG_DIFF_DST, diff_dst);
-    operation.declare(DNNL_ARG_DIFF_SRC, settled(src, {&data, &diff_dst}), true);
+    operation.declare(DNNL_ARG_DIFF_DST, dst, diff_dst);
+    operation.declare(DNNL_ARG_DIFF_SRC, src, settled(src, {&data, &diff_dst}), true);
 }
 
 void declare_equal_ends(Operation &operation, const Request &request, const MemoryDesc &src, const MemoryDesc &dst,

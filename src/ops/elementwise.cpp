@@ -43,14 +43,14 @@ Operation binary(const Request &request, dnnl_alg_kind_t algorithm, Desc src0, D
     });
     const auto declare = [&](int id, const MemoryDesc &desc) {
         check_broadcast(id, desc, dst);
-        operation.declare(id, settled(desc, {&src0}));
+        operation.declare(id, desc, settled(desc, {&src0}));
     };
     declare(DNNL_ARG_SRC_0, src0), declare(DNNL_ARG_SRC_1, src1);
     if (algorithm == dnnl_binary_select) declare(DNNL_ARG_SRC_2, condition);
     for (int axis = 0; axis < dst.rank; ++axis)
         require(one_of(dst.dims[axis], src0.dims[axis], src1.dims[axis]), "dst is ", extents_of(dst),
                 ", which is larger than both sources along axis ", axis);
-    operation.declare(DNNL_ARG_DST, settled(dst, {&src0, &src1}), true);
+    operation.declare(DNNL_ARG_DST, dst, settled(dst, {&src0, &src1}), true);
     operation.describe({{dnnl_query_alg_kind, algorithm}});
     return complete(std::move(operation), {scales_of(DNNL_ARG_SRC_0), scales_of(DNNL_ARG_SRC_1)});
 }
@@ -64,7 +64,7 @@ Operation prelu_forward(const Request &request, Desc src, Desc weights, Desc dst
     });
     declare_equal_ends(operation, request, src, dst);
     check_broadcast(DNNL_ARG_WEIGHTS, weights, src);
-    operation.declare(DNNL_ARG_WEIGHTS, settled(weights, {&src}));
+    operation.declare(DNNL_ARG_WEIGHTS, weights, settled(weights, {&src}));
     return complete(std::move(operation));
 }
 
@@ -85,8 +85,8 @@ Operation prelu_backward(const Request &request, Desc src, Desc weights, Desc di
     declare_equal_ends(operation, request, diff_src, diff_dst, DNNL_ARG_SRC, src);
     check_broadcast(DNNL_ARG_WEIGHTS, weights, src);
     require_shape(DNNL_ARG_DIFF_WEIGHTS, diff_weights, shape_of(weights));
-    operation.declare(DNNL_ARG_WEIGHTS, settled(weights, {&src}));
-    operation.declare(DNNL_ARG_DIFF_WEIGHTS, settled(diff_weights, {&weights, &src}), true);
+    operation.declare(DNNL_ARG_WEIGHTS, weights, settled(weights, {&src}));
+    operation.declare(DNNL_ARG_DIFF_WEIGHTS, diff_weights, settled(diff_weights, {&weights, &src}), true);
     return complete(std::move(operation));
 }
 

@@ -99,7 +99,7 @@ Operation matmul(const Request &request, Desc src, Desc weights, Desc bias, Desc
             : id == weights_id ? request.engine.arrange_weights(weights, {src.type, weights.rank - 2, weights.rank - 1})
                                : plain_desc(shape_of(*desc), desc->type);
         arranged.encoding = desc->encoding;
-        operation.declare(id, arranged, id == dst_id);
+        operation.declare(id, *desc, arranged, id == dst_id);
     }
     operation.declare_indices(src_id), operation.declare_indices(weights_id);
     check(operation);

@@ -23,7 +23,7 @@ public:
         reduced_axes_ = is(dnnl_layer_normalization) ? 1U << channel_axis_ : all & ~2U;
         if (is(dnnl_group_normalization)) { // the channels of a group become a last axis
             const Dim members = dims_[1] / settings.groups;
-            space_.axes[1] = {{1, settings.groups, members}};
+            space_.axes[1] = {{1, settings.groups, std::max<Dim>(members, 1)}};
             space_.axes.push_back({{1, members}});
             reduced_axes_ = (2 * all + 1) & ~3U;
         }

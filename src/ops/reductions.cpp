@@ -64,7 +64,7 @@ Operation reduction(const Request &request, dnnl_alg_kind_t algorithm, Desc src,
         });
     });
     operation.declare(DNNL_ARG_SRC, settled(src));
-    operation.declare(DNNL_ARG_DST, settled(dst, {src.block_count ? &absent_desc : &src}), true);
+    operation.declare(DNNL_ARG_DST, dst, settled(dst, {src.block_count ? &absent_desc : &src}), true);
     operation.describe({{dnnl_query_alg_kind, algorithm}, {dnnl_query_p_f32, p}, {dnnl_query_epsilon_f32, epsilon}});
     return complete(std::move(operation));
 }

@@ -90,13 +90,13 @@ Operation rnn(const Request &request, const Recurrence &settings, std::span<cons
         require_shape({id, dnnl_rnn}, desc, dims);
         const bool multiplies = one_of(id, DNNL_ARG_WEIGHTS_LAYER, DNNL_ARG_WEIGHTS_ITER, DNNL_ARG_WEIGHTS_PROJECTION);
         const bool is_result = one_of(id, DNNL_ARG_DST_LAYER, DNNL_ARG_DST_ITER, DNNL_ARG_DST_ITER_C);
-        operation.declare(id, multiplies && is_any(desc) ? arrange_weights(request, net, desc) : settled(desc),
+        operation.declare(id, desc, multiplies && is_any(desc) ? arrange_weights(request, net, desc) : settled(desc),
                           forward && is_result);
         if (forward) continue;
         require_shape({gradient_of(id), dnnl_rnn}, gradient, dims);
         require_support(gradient.block_count == 0, ArgumentName{gradient_of(id), dnnl_rnn},
                         " cannot have a blocked layout");
-        operation.declare(gradient_of(id), settled(gradient), !is_result);
+        operation.declare(gradient_of(id), gradient, settled(gradient), !is_result);
     }
     net.recurrent_layout = arrange_weights(request, net, weights),
     net.projection_layout = arrange_weights(request, net, projection);

@@ -3,6 +3,9 @@
 
 #include "api/common.h"
 
+extern "C" dnnl_status_t dnnl_memory_desc_create_with_string_tag(dnnl_memory_desc_t *, int, const dnnl_dims_t,
+                                                                 dnnl_data_type_t, const char *);
+
 namespace spinel::test::api {
 namespace {
 
@@ -69,6 +72,19 @@ TEST(Limits, AGroupMayBeLongerThanItsAxis) {
     EXPECT_EQ(dst, (std::array<float, 2>{70, 1000}));
 }
 
+TEST(Limits, LayoutsByName) {
+    const auto named = [](const char *tag) {
+        dnnl_memory_desc_t md = nullptr;
+        dnnl::error::wrap_c_api(dnnl_memory_desc_create_with_string_tag(&md, 2, Dims{5, 7}.data(), dnnl_f32, tag), "");
+        return Desc(md);
+    };
+    EXPECT_EQ(named("AB8a2b"), Desc({5, 7}, f32, Tag::AB8a2b));
+    EXPECT_EQ(named("bA3a").get_strides(), (Dims{3, 6}));
+    for (const char *tag :
+         {"", "aa", "a?", "abc", "aB8", "aB8c", "aB0b", "aB8b-2a", "aB2048b2048b", "aB99999999999999999999b"})
+        EXPECT_INVALID("the format tag", named(tag));
+}
+
 TEST(Limits, GraphShapes) {
     using namespace dnnl::graph;
     const auto port = [](size_t id, const Dims &dims) {
@@ -82,6 +98,30 @@ TEST(Limits, GraphShapes) {
     const partition whole = own.get_partitions().at(0);
     EXPECT_FAILS(dnnl_invalid_shape, "at least -1",
                  whole.compile(whole.get_input_ports(), whole.get_output_ports(), cpu_engine()));
+}
+
+TEST(Limits, ScoresFarLargerThanThePortsTakeFewBands) {
+    using namespace dnnl::graph;
+    constexpr memory::dim side = 1 << 22;
+    const auto port = [](size_t id, const Dims &dims) {
+        return logical_tensor(id, logical_tensor::data_type::f32, dims, logical_tensor::layout_type::strided);
+    };
+    const logical_tensor a = port(0, {side, 1}), b = port(1, {1, side}), scores = port(2, {side, side}),
+                         weights = port(3, {side, side}), greatest = port(4, {side, 1});
+    graph own(dnnl::engine::kind::cpu);
+    own.add_op(op(0, op::kind::MatMul, {a, b}, {scores}));
+    own.add_op(op(1, op::kind::SoftMax, {scores}, {weights}).set_attr<int64_t>(op::attr::axis, 1));
+    own.add_op(op(2, op::kind::ReduceMax, {weights}, {greatest})
+                   .set_attr(op::attr::axes, Dims{1})
+                   .set_attr(op::attr::keep_dims, true));
+    own.finalize();
+    const size_t bytes = own.get_partitions()
+                             .at(0)
+                             .compile({a, b}, {greatest}, cpu_engine())
+                             .get_scratchpad_logical_tensor()
+                             .get_mem_size();
+    EXPECT_GE(bytes, 4 * side * side / 4096);
+    EXPECT_LE(bytes, 4 * side * side / 1024);
 }
 
 } // namespace

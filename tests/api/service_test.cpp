@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <oneapi/dnnl/dnnl_graph.hpp>
 #include <thread>
 
 #include "api/common.h"
@@ -69,12 +70,71 @@ TEST(Service, BadSettingsAreRefused) {
     EXPECT_EQ(dnnl_set_jit_profiling_flags(DNNL_JIT_PROFILE_LINUX_PERF), dnnl_success);
 }
 
-TEST(Environment, VerbosePrintsFailures) {
-    const char *line = "onednn_verbose,v1,common,error,dnnl_stream_wait,stream is null\n$";
-    expect_in_new_process("ONEDNN_VERBOSE", "error", line, provoke_failure);
-    expect_in_new_process("ONEDNN_VERBOSE", "none", "^$", provoke_failure);
-    expect_in_new_process("ONEDNN_VERBOSE", "0", line, [] { return !dnnl_set_verbose(1) && provoke_failure(); });
+TEST(Verbose, PrintsFailuresOfTheKindThatIsAskedFor) {
+    const char *line = "\nonednn_verbose,v1,primitive,create:check,dnnl_stream_wait,stream is null\n$";
+    expect_in_new_process("ONEDNN_VERBOSE", "check", line, provoke_failure);
+    expect_in_new_process("DNNL_VERBOSE", "ALL", line, provoke_failure);
+    expect_in_new_process("ONEDNN_VERBOSE", "dispatch,profile", "^$", provoke_failure);
     expect_in_new_process("ONEDNN_VERBOSE", "all", "^$", [] { return !dnnl_set_verbose(0) && provoke_failure(); });
+    const auto fail_at_run_time = [] {
+        return dnnl_get_cpu_isa_hints(), dnnl_set_cpu_isa_hints(dnnl_cpu_isa_no_hints) == dnnl_runtime_error;
+    };
+    expect_in_new_process("ONEDNN_VERBOSE", "", ",primitive,error,dnnl_set_cpu_isa_hints,", fail_at_run_time);
+    expect_in_new_process("ONEDNN_VERBOSE", "none", "^$", fail_at_run_time);
+}
+
+// A matmul with a run-time M, and then a BLAS call.
+bool multiply_twice() {
+    const dnnl::engine engine = cpu_engine();
+    dnnl::stream stream(engine);
+    float a[6]{}, b[12]{}, c[8];
+    const auto rows = [](memory::dim count, memory::dim width) { return Desc({count, width}, f32, Tag::ab); };
+    dnnl::matmul({engine, rows(DNNL_RUNTIME_DIM_VAL, 3), rows(3, 4), rows(DNNL_RUNTIME_DIM_VAL, 4)})
+        .execute(stream, {{DNNL_ARG_SRC, {rows(2, 3), engine, a}},
+                          {DNNL_ARG_WEIGHTS, {rows(3, 4), engine, b}},
+                          {DNNL_ARG_DST, {rows(2, 4), engine, c}}});
+    return dnnl_sgemm('N', 'T', 1, 4, 3, 2, a, 6, b, 3, 1, c, 4) == dnnl_success;
+}
+
+TEST(Verbose, TracesWhatTheFilterTakes) {
+    const std::string heading = "exec_time\n", start = "onednn_verbose,v1,primitive,", time = ",[-+.e0-9]+\n",
+                      created = start + "create:cache_miss,cpu,matmul,[^\n]*,[*]x3:3x4" + time,
+                      matmul = start + "exec,cpu,matmul,spinel:[^,]+,undef,src:f32::blocked:ab::f0 wei:f32::blocked:ab::f0 dst:f32::blocked:ab::f0,,runtime_dims_masks:1:0,2x3:3x4" + time,
+                      blas = start + "exec,cpu,gemm_api,,undef,src_f32::blocked:ab:f0 wei_f32::blocked:ba:f0 dst_f32::blocked:ab:f0,lda:6 attr-scales:src:common:2 attr-post-ops:sum:1 ,,1x3:3x4" + time;
+    for (const auto &[setting, lines] : {std::pair{"1", matmul + blas},
+                                         {"profile", created + matmul + blas},
+                                         {"profile_create", created},
+                                         {"profile_exec,filter=prim", matmul},
+                                         {"filter=graph,1,filter=conv|gemm", blas}})
+        expect_in_new_process("ONEDNN_VERBOSE", setting, (heading + lines + '$').c_str(), multiply_twice);
+    expect_in_new_process("ONEDNN_VERBOSE", "1,filter=(", ("ignored\n" + matmul + blas + '$').c_str(), multiply_twice);
+    expect_in_new_process("DNNL_VERBOSE_TIMESTAMP", "1",
+                          "template:timestamp,.*\nonednn_verbose,v1,[0-9]{13}[.][0-9]{6},primitive,exec,",
+                          [] { return !dnnl_set_verbose(1) && dnnl::verbose_profiling_enabled() && multiply_twice(); });
+}
+
+// Its lines show which forms the partition has kept.
+bool compile_three_times() {
+    using namespace dnnl::graph;
+    const auto port = [](size_t id, memory::dim length) {
+        return logical_tensor(id, logical_tensor::data_type::f32, Dims{2, length},
+                              logical_tensor::layout_type::strided);
+    };
+    const dnnl::engine engine = cpu_engine();
+    const partition whole(op(0, op::kind::ReLU, {port(1, -1)}, {port(2, -1)}, "a,b\n"), dnnl::engine::kind::cpu);
+    dnnl_set_verbose(2);
+    for (const int length : {3, 4, 3}) whole.compile({port(1, length)}, {port(2, length)}, engine);
+    return true;
+}
+
+TEST(Environment, BoundsTheCompiledFormsOfAPartition) {
+    expect_in_new_process(
+        "ONEDNN_VERBOSE", "",
+        "graph,compile:cache_hit,cpu,[0-9]+,misc_post_ops,a b ,,in0_f32:1:strided:undef:2x3:3s1 out0_f32:2:",
+        compile_three_times);
+    for (const auto &[variable, value] :
+         {std::pair{"SPINEL_MEMORY_CACHE_MEGABYTES", "0"}, {"DNNL_GRAPH_COMPILED_PARTITION_CACHE_CAPACITY", "1"}})
+        expect_in_new_process(variable, value, "(cache_miss.*){3}", compile_three_times);
 }
 
 TEST(Environment, SetsTheCacheCapacity) {

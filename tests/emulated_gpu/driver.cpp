@@ -55,6 +55,7 @@ int cuGetErrorString(int error, const char **text) {
 int cuInit(unsigned) { return success; }
 int cuDeviceGetCount(int *count) { return give(count, std::size(contexts)); }
 int cuDeviceGet(int *device, int ordinal) { return give(device, ordinal); }
+int cuDeviceGetName(char *name, int size, int) { return std::snprintf(name, size, "Emulated GPU"), success; }
 int cuDeviceGetAttribute(int *value, int which, int) {
     return give(value, which == 16   ? 132
                        : which == 75 ? capability() / 10

@@ -27,4 +27,5 @@
 #include <spinel/error.h>
 #include <spinel/gemm.h>
 #include <spinel/hip.h>
+#include <spinel/info.h>
 #include <spinel/threading.h>

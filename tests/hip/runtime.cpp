@@ -55,6 +55,7 @@ int hipDeviceSynchronize() { return call("cuCtxSynchronize"); }
 int hipGetDevicePropertiesR0600(char *properties, int /*device*/) {
     std::memset(properties, 0, 1472);
     put(properties, 296, size_t{64} << 10), put(properties, 388, 104);
+    std::strcpy(properties, "Emulated GPU");
     std::ranges::copy(architecture() + ":sramecc+:xnack-", properties + 1160);
     return 0;
 }

@@ -1,4 +1,5 @@
-add_library(stress_driver STATIC blobs.cpp driver.cpp graphs.cpp primitives.cpp reference.cpp tensors.cpp)
+add_library(stress_driver STATIC blobs.cpp driver.cpp graphs.cpp primitives.cpp reference.cpp reference_folds.cpp
+    reference_rnn.cpp tensors.cpp)
 target_include_directories(stress_driver PUBLIC ..)
 target_compile_options(stress_driver PUBLIC -O0) # quicker to build
 target_link_libraries(stress_driver PUBLIC dnnl ${CMAKE_DL_LIBS})

@@ -44,4 +44,16 @@ dnnl_stream_t Driver::stream() {
     return stream_;
 }
 
+bool Driver::agree(const std::vector<float> &values, const std::vector<float> &others) const {
+    double largest = 1;
+    for (const float value : values)
+        largest = std::isfinite(value) ? std::max<double>(largest, std::abs(value)) : largest;
+    return std::ranges::equal(values, others, [&](float a, float b) {
+        const bool rounded = has_integers && a == std::round(a) && b == std::round(b) && std::abs(a - b) == 1;
+        const bool overflowed = !std::isfinite(a) && std::abs(b) >= (precision == 4 ? 448 : 65504);
+        return a == b || overflowed || (std::isnan(a) && std::isnan(b)) || rounded
+               || std::abs(a - b) <= largest * std::max(2e-4, std::exp2(3 - precision));
+    });
+}
+
 } // namespace spinel::stress

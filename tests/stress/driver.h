@@ -79,6 +79,8 @@ public:
     dnnl_stream_t stream();
     /// Larger tensors are described, but nothing runs on them.
     int64_t most_elements() const { return int64_t(scale) << 15; }
+    /// Within what the narrowest type can hold, or one step of an integer.
+    bool agree(const std::vector<float> &values, const std::vector<float> &others) const;
     /// Adds to the description, and returns the value.
     template <class T> T note(const char *name, T value) {
         description << ' ' << name << '=';

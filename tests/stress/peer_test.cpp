@@ -3,7 +3,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <cmath>
 #include <csignal>
 
 #include "spinel/error.h"
@@ -12,27 +11,12 @@
 namespace spinel::stress {
 namespace {
 
-using Values = std::vector<float>;
-
-// Within what the narrowest type can hold, or one step of an integer.
-bool agree(const Driver &own, const Values &values, const Values &others) {
-    double largest = 1;
-    for (const float value : values)
-        largest = std::isfinite(value) ? std::max<double>(largest, std::abs(value)) : largest;
-    return std::ranges::equal(values, others, [&](float a, float b) {
-        const bool rounded = own.has_integers && a == std::round(a) && b == std::round(b) && std::abs(a - b) == 1;
-        const bool overflowed = !std::isfinite(a) && std::abs(b) >= (own.precision == 4 ? 448 : 65504);
-        return a == b || overflowed || (std::isnan(a) && std::isnan(b)) || rounded
-               || std::abs(a - b) <= largest * std::max(2e-4, std::exp2(3 - own.precision));
-    });
-}
-
 // The arguments that both have, and that differ.
 std::vector<int> differences(const Driver &own, const Driver &peer) {
     std::vector<int> ids;
     for (const auto &[id, values] : own.results)
         if (const auto other = peer.results.find(id);
-            other != peer.results.end() && other->second.size() == values.size() && !agree(own, values, other->second))
+            other != peer.results.end() && other->second.size() == values.size() && !own.agree(values, other->second))
             ids.push_back(id);
     return ids;
 }
@@ -65,10 +49,10 @@ Verdict compare(void *library, std::span<const uint8_t> bytes, bool complains, P
     const auto simple_ids = differences_from_peer(true);
     if (simple_ids && simple_ids->empty()) return agreed_when_simple;
     if (!ids && !simple_ids) return refused;
-    progress.in_peer = false;
+    progress.in_peer = false, alarm(120);
     for (const int id : simple_ids ? *simple_ids : *ids) {
         if (!own.reference.formulas.contains(id)) return blame("argument " + std::to_string(id) + " differs");
-        if (!agree(own, own.results[id], own.reference.values_of(id)))
+        if (!own.agree(own.results[id], own.reference.values_of(id)))
             return blame("argument " + std::to_string(id) + " is wrong");
     }
     return settled;

@@ -77,7 +77,7 @@ struct Problem : Tensors {
         const Dims dims = shape(1, 5), left = driver.one_in(8) ? broadcast(dims) : dims,
                    right = left == dims ? broadcast(dims) : dims;
         const dnnl_alg_kind_t own = algorithm(dnnl_binary_add, dnnl_binary_ne);
-        positive = own == dnnl_binary_div;
+        positive = own == dnnl_binary_div, define_binary(driver.reference, own);
         dnnl_primitive_attr_t more = attributes(dims);
         quantize(more, DNNL_ARG_SRC_1, right, type, 0);
         RUN(binary, own, desc("src0", left, type), desc("src1", right, result_type), desc("dst", dims, type, true),
@@ -114,6 +114,7 @@ struct Problem : Tensors {
         const dnnl_alg_kind_t own = algorithm(dnnl_softmax_accurate, dnnl_softmax_log);
         const int axis = axis_of(dims);
         const Desc src = desc("src", dims, type), dst = driver.one_in(2) ? src : desc("dst", dims, result_type, true);
+        define_softmax(driver.reference, own == dnnl_softmax_log, axis);
         const auto *hint = RUN(softmax_forward, pass, own, src, dst, axis, post_ops(dims));
         if (trains) RUN(softmax_backward, own, src, dst, src, axis, hint, nullptr);
     }
@@ -154,6 +155,10 @@ struct Problem : Tensors {
         const Desc src = desc("src", dims, type), dst = driver.one_in(4) ? desc("dst", dims, result_type, true) : src;
         const dnnl_prop_kind_t back = driver.pick({dnnl_backward, dnnl_backward_data});
         dnnl_primitive_attr_t more = post_ops(kind ? dims : Dims());
+        define_normalization(
+            driver.reference,
+            std::array{dnnl_batch_normalization, dnnl_layer_normalization, dnnl_group_normalization}[kind], groups,
+            flags, 0.5);
         const auto *hint = kind == 0   ? RUN(batch_normalization_forward, pass, src, dst, 0.5f, flags, more)
                            : kind == 1 ? RUN(layer_normalization_forward, pass, src, dst, nullptr, 0.5f, flags, more)
                                        : RUN(group_normalization_forward, pass, src, dst, groups, 0.5f, flags, more);
@@ -206,10 +211,10 @@ struct Problem : Tensors {
     void pooling() {
         const int64_t channels = extent();
         Window w = window(channels, channels);
-        w.kernel.resize(DNNL_MAX_NDIMS, 1);
         const dnnl_alg_kind_t own =
             driver.pick({dnnl_pooling_max, dnnl_pooling_avg_include_padding, dnnl_pooling_avg_exclude_padding});
-        keeps_types = own == dnnl_pooling_max;
+        define_pooling(driver.reference, {w.strides, w.dilations, w.before}, w.kernel, own);
+        w.kernel.resize(DNNL_MAX_NDIMS, 1), keeps_types = own == dnnl_pooling_max;
         const Desc src = desc("src", w.input, type), dst = desc("dst", w.output, result_type, true);
 #define WINDOW w.strides.data(), w.kernel.data(), w.dilations.data(), w.before.data(), w.after.data()
         const auto *hint = RUN(pooling_forward, pass, algorithm(own, own), src, dst, WINDOW, post_ops(w.output));
@@ -225,10 +230,6 @@ struct Problem : Tensors {
                       bool is_matmul = false) {
         const bool bytes = type == dnnl_s8 || type == dnnl_u8, compressed = is_matmul && !bytes && driver.one_in(4);
         const Type weights_type = bytes ? dnnl_s8 : compressed ? driver.pick({dnnl_s8, dnnl_u8}) : type;
-        if (is_matmul)
-            define_matmul(driver.reference);
-        else if (std::ranges::count(src, 0) || std::ranges::count(dst, 0))
-            define_empty_product(driver.reference);
         const Operands own{desc("src", src, type, true), desc("weights", weights, weights_type, true),
                            driver.one_in(2) ? desc("bias", bias, trains ? type : dnnl_f32, true) : nullptr,
                            desc("dst", dst, result_type, true), post_ops(dst)};
@@ -250,6 +251,7 @@ struct Problem : Tensors {
         if (reversed) std::swap(w.input, w.output), std::swap(w.input[1], w.output[1]);
         w.kernel.insert(w.kernel.begin(), {out, in});
         if (groups) w.kernel.insert(w.kernel.begin(), groups);
+        define_convolution(driver.reference, {w.strides, w.dilations, w.before}, reversed);
         const Operands t = operands(w.input, w.kernel, {w.output[1]}, w.output, groups ? 3 : 1);
         const dnnl_alg_kind_t own =
             reversed ? dnnl_deconvolution_direct : driver.pick({dnnl_convolution_direct, dnnl_convolution_auto});
@@ -269,6 +271,7 @@ struct Problem : Tensors {
         const Dims src = shape(2, 5), dst{src[0], extent()};
         Dims weights = src;
         weights[0] = dst[1];
+        define_convolution(driver.reference, {}, false);
         const Operands t = operands(src, weights, {dst[1]}, dst, 1);
         const auto *hint = RUN(inner_product_forward, pass, t.src, t.weights, t.bias, t.dst, t.attributes);
         if (!trains) return;
@@ -281,6 +284,7 @@ struct Problem : Tensors {
         Dims src = dst, weights = driver.one_in(2) ? broadcast(dst) : dst;
         src.back() = weights.end()[-2] = driver.one_in(3) ? times(32, driver.number(1, 3)) : extent(),
         weights.back() = dst.back();
+        define_matmul(driver.reference);
         const Operands t = operands(src, weights, broadcast(dst), dst, 3 << (dst.size() - 2), true);
         RUN(matmul, t.src, t.weights, t.bias, t.dst, t.attributes);
     }
@@ -305,6 +309,8 @@ struct Problem : Tensors {
                    dst = desc("dst", {steps, batch, times(width, direction == dnnl_bidirectional_concat ? 2 : 1)}, own,
                               true);
         if (is_slow(first_extent(src) * first_extent(w), 1 << 18)) return;
+        define_rnn(driver.reference, dnnl_alg_kind_t(dnnl_vanilla_rnn + cell * (dnnl_vanilla_lstm - dnnl_vanilla_rnn)),
+                   direction);
         const Desc none = nullptr;
         const auto *hint =
             cell == 0   ? RUN(vanilla_rnn_forward, pass, dnnl_eltwise_tanh, direction, src, h, w, w, b, dst, h, 0U, 0.f,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <optional>
 
 namespace spinel::stress {
 namespace {
@@ -19,7 +20,15 @@ double stored(double value, dnnl_data_type_t type) {
     }
 }
 
-// Over the indices of an argument that equal `index` along the axes that are `fixed`.
+double lowest(dnnl_data_type_t type) {
+    const std::map<dnnl_data_type_t, double> values{
+        {dnnl_u8, 0},       {dnnl_s8, INT8_MIN},      {dnnl_s32, INT32_MIN},      {dnnl_f8_e4m3, -448},
+        {dnnl_f16, -65504}, {dnnl_bf16, -0x1.fep127}, {dnnl_f32, -0x1.fffffep127}};
+    return values.at(type);
+}
+
+} // namespace
+
 double sum_over(const Dims &dims, const Dims &index, const std::function<bool(size_t)> &fixed,
                 const std::function<double(const Dims &)> &term) {
     Dims open = dims;
@@ -31,8 +40,6 @@ double sum_over(const Dims &dims, const Dims &index, const std::function<bool(si
     });
     return sum;
 }
-
-} // namespace
 
 void for_each_index(const Dims &dims, const std::function<void(const Dims &)> &visit) {
     if (std::ranges::count(dims, 0)) return;
@@ -148,16 +155,90 @@ void define_prelu(Reference &reference) {
     };
 }
 
-void define_empty_product(Reference &reference) {
-    reference.formulas[DNNL_ARG_DST] = [](const Reference &own, const Dims &index) {
-        return own.at(DNNL_ARG_BIAS, {index[1]});
+void define_convolution(Reference &reference, const Sliding &sliding, bool reversed) {
+    // Adds up every term of one output, by its index there.
+    const auto sums_of = [=](const Reference &own, int output) {
+        const Dims &src = own.inputs.at(DNNL_ARG_SRC).dims, &dst = own.inputs.at(DNNL_ARG_DST).dims,
+                   &filter = own.inputs.at(DNNL_ARG_WEIGHTS).dims;
+        const size_t grouped = filter.size() - src.size();
+        Dims positions = reversed ? src : dst;
+        positions[1] = 1, positions.resize(src.size(), 1);
+        std::map<Dims, double> sums;
+        for_each_index(filter, [&](const Dims &tap) {
+            for_each_index(positions, [&](const Dims &position) {
+                Dims reached = position;
+                for (size_t i = 0; i + 2 < src.size(); ++i) {
+                    const int64_t step = tap[grouped + 2 + i];
+                    int64_t &at = reached[i + 2];
+                    at = sliding.strides.empty()
+                             ? step
+                             : at * sliding.strides[i] + step * (sliding.dilations[i] + 1) - sliding.before[i];
+                    if (at < 0 || at >= (reversed ? dst : src)[i + 2]) return;
+                }
+                Dims from = reversed ? position : reached, to = reversed ? reached : position;
+                const int64_t group = grouped ? tap[0] : 0;
+                to[1] = group * filter[grouped] + tap[grouped], to.resize(dst.size());
+                from[1] = group * filter[grouped + 1] + tap[grouped + 1];
+                const double x = own.dequantized(DNNL_ARG_SRC, from), w = own.dequantized(DNNL_ARG_WEIGHTS, tap);
+                if (output == DNNL_ARG_DST) sums[to] += x * w;
+                if (output == DNNL_ARG_DIFF_SRC) sums[from] += own.at(DNNL_ARG_DIFF_DST, to) * w;
+                if (output == DNNL_ARG_DIFF_WEIGHTS) sums[tap] += own.at(DNNL_ARG_DIFF_DST, to) * x;
+            });
+        });
+        return sums;
     };
-    reference.formulas[DNNL_ARG_DIFF_SRC] =
-        reference.formulas[DNNL_ARG_DIFF_WEIGHTS] = [](const Reference &, const Dims &) { return 0; };
+    for (const int output : {DNNL_ARG_DST, DNNL_ARG_DIFF_SRC, DNNL_ARG_DIFF_WEIGHTS})
+        reference.formulas[output] = [=, sums = std::optional<std::map<Dims, double>>()](const Reference &own,
+                                                                                         const Dims &index) mutable {
+            if (!sums) sums = sums_of(own, output);
+            return (*sums)[index] + (output == DNNL_ARG_DST ? own.at(DNNL_ARG_BIAS, {index[1]}) : 0);
+        };
     reference.formulas[DNNL_ARG_DIFF_BIAS] = [](const Reference &own, const Dims &index) {
         return sum_over(
             own.inputs.at(DNNL_ARG_DIFF_DST).dims, {0, index[0]}, [](size_t axis) { return axis == 1; },
             [&](const Dims &other) { return own.at(DNNL_ARG_DIFF_DST, other); });
+    };
+}
+
+void define_pooling(Reference &reference, const Sliding &sliding, const Dims &kernel, dnnl_alg_kind_t algorithm) {
+    // What each element of src weighs in one of dst. Of equal maxima, the first counts.
+    const auto weights_of = [=](const Reference &own, const Dims &to) {
+        std::map<Dims, double> weights;
+        double taps = 0;
+        for_each_index(kernel, [&](const Dims &tap) {
+            Dims from = to;
+            ++taps;
+            for (size_t i = 0; i < tap.size(); ++i) {
+                from[i + 2] = to[i + 2] * sliding.strides[i] + tap[i] * (sliding.dilations[i] + 1) - sliding.before[i];
+                if (from[i + 2] < 0 || from[i + 2] >= own.inputs.at(DNNL_ARG_SRC).dims[i + 2]) return;
+            }
+            if (algorithm != dnnl_pooling_max || weights.empty())
+                weights[from] = 1;
+            else if (own.at(DNNL_ARG_SRC, from) > own.at(DNNL_ARG_SRC, weights.begin()->first))
+                weights = {{from, 1}};
+        });
+        for (auto &[from, weight] : weights)
+            weight /= algorithm == dnnl_pooling_avg_include_padding ? taps : double(weights.size());
+        return weights;
+    };
+    define_linear(reference,
+                  [=](const Reference &own, const Dims &from, const Dims &to) { return weights_of(own, to)[from]; });
+    reference.formulas[DNNL_ARG_DST] = [=](const Reference &own, const Dims &to) {
+        const std::map<Dims, double> weights = weights_of(own, to);
+        double sum = weights.empty() && algorithm == dnnl_pooling_max ? lowest(own.inputs.at(DNNL_ARG_DST).type) : 0;
+        for (const auto &[from, weight] : weights) sum += weight * own.at(DNNL_ARG_SRC, from);
+        return sum;
+    };
+}
+
+void define_binary(Reference &reference, dnnl_alg_kind_t algorithm) {
+    reference.formulas[DNNL_ARG_DST] = [=](const Reference &own, const Dims &index) {
+        const double x = own.dequantized(DNNL_ARG_SRC_0, index), y = own.dequantized(DNNL_ARG_SRC_1, index);
+        const std::array comparisons{(x >= y), (x > y), (x <= y), (x < y), x == y, x != y};
+        return algorithm >= dnnl_binary_ge
+                   ? comparisons.at(algorithm - dnnl_binary_ge)
+                   : std::array{
+                         x + y, x * y, std::max(x, y), std::min(x, y), x / y, x - y}[algorithm - dnnl_binary_add];
     };
 }
 

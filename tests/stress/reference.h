@@ -33,6 +33,10 @@ struct Reference {
 
 void for_each_index(const Dims &dims, const std::function<void(const Dims &)> &visit);
 
+/// Over the indices of `dims` that equal `index` along the axes that are `fixed`.
+double sum_over(const Dims &dims, const Dims &index, const std::function<bool(size_t)> &fixed,
+                const std::function<double(const Dims &)> &term);
+
 /// What an element of the source adds to one of the result, for each unit of its value.
 using Coupling = std::function<double(const Reference &, const Dims &from, const Dims &to)>;
 /// Sets dst and diff_src of a primitive that is linear in src, and keeps the batch and channels apart.
@@ -42,7 +46,19 @@ Coupling resampling_coupling(bool linear);
 void define_reduction(Reference &reference, dnnl_alg_kind_t algorithm, double p, double epsilon);
 void define_matmul(Reference &reference);
 void define_prelu(Reference &reference);
-/// A convolution or an inner product whose src or dst has no elements.
-void define_empty_product(Reference &reference);
+
+struct Sliding {
+    Dims strides, dilations, before;
+};
+/// Also a deconvolution, which is `reversed`, and an inner product, which does not slide.
+void define_convolution(Reference &reference, const Sliding &sliding, bool reversed);
+void define_pooling(Reference &reference, const Sliding &sliding, const Dims &kernel, dnnl_alg_kind_t algorithm);
+
+void define_binary(Reference &reference, dnnl_alg_kind_t algorithm);
+void define_softmax(Reference &reference, bool logarithm, int axis);
+void define_normalization(Reference &reference, dnnl_primitive_kind_t kind, int64_t groups, unsigned flags,
+                          double epsilon);
+/// For channels of one width, tanh, and no peephole or projection.
+void define_rnn(Reference &reference, dnnl_alg_kind_t cell, dnnl_rnn_direction_t direction);
 
 } // namespace spinel::stress

@@ -24,6 +24,20 @@ TEST_P(Stress, AnyInputEndsInAStatusWithACause) {
     });
 }
 
+// The formulas settle few disagreements, so this shows that they can be trusted with those.
+TEST(StressReference, AgreesWithTheLibrary) {
+    for_each_case(1000, [](Random &random) {
+        const std::vector<uint8_t> bytes = bytes_from(random);
+        Driver own(RTLD_DEFAULT, {bytes, false});
+        if (outcome_of(own, drive_primitive).status != dnnl_success) return;
+        for (const auto &[id, values] : own.results)
+            if (values.size() > 100) return;
+        for (const auto &[id, values] : own.results)
+            EXPECT_TRUE(!own.reference.formulas.contains(id) || own.agree(values, own.reference.values_of(id)))
+                << "argument " << id << " in " << own.description.str();
+    });
+}
+
 // Each allocation fails in turn, alone or with all those after it.
 TEST_P(Stress, AFailedAllocationIsReportedAndLeaksNothing) {
     for_each_case(30, [](Random &random) {

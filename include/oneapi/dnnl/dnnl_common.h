@@ -23,7 +23,7 @@ DNNL_API dnnl_status_t dnnl_stream_destroy(dnnl_stream_t stream);
 DNNL_API dnnl_status_t dnnl_get_default_fpmath_mode(dnnl_fpmath_mode_t *mode);
 DNNL_API dnnl_status_t dnnl_set_default_fpmath_mode(dnnl_fpmath_mode_t mode);
 
-/// Overrides ONEDNN_VERBOSE: 0 is silent, and 1 and 2 print the cause of each failure.
+/// Overrides ONEDNN_VERBOSE: 0 is silent, 1 prints each execution, and 2 each creation too.
 DNNL_API dnnl_status_t dnnl_set_verbose(int level);
 DNNL_API dnnl_status_t dnnl_verbose_profiling_enabled(int *enabled);
 DNNL_API const dnnl_version_t *dnnl_version(void);

@@ -31,6 +31,12 @@ protected:
 // Those that set_threading chose.
 extern const Threads &default_threads;
 
+// How many of them the caller would get now.
+inline int thread_count() {
+    const int count = default_threads.enter();
+    return default_threads.leave(), count;
+}
+
 // The threads that share one piece of work.
 class Team {
 public:

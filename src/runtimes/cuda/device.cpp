@@ -28,6 +28,8 @@ gpu::Hardware hardware_of(int ordinal) {
 } // namespace
 
 Device::Device(int ordinal) : cuda_and_hip::Device(driver(), hardware_of(ordinal), ordinal) {
+    char name[256]{};
+    driver().device_name(name, sizeof name - 1, handle_of(ordinal)), model = name;
     driver().retain_context(&context_, handle_of(ordinal)), create_pool();
 }
 

@@ -36,6 +36,7 @@ struct Driver : cuda_and_hip::Driver {
 
     Import<int, const char **> error_name{library, "cuGetErrorName"}, error_string{library, "cuGetErrorString"};
     Import<int *, int> device{library, "cuDeviceGet"};
+    Import<char *, int, int> device_name{library, "cuDeviceGetName"};
     Import<int *, int, int> device_attribute{library, "cuDeviceGetAttribute"};
 
     Import<Handle *, int> retain_context{library, "cuDevicePrimaryCtxRetain"};

@@ -16,9 +16,13 @@ void complain(const char *function, int result) {
          " failed: ", name ? name : std::to_string(result));
 }
 
-gpu::Hardware hardware_of(int ordinal) {
+Properties properties_of(int ordinal) {
     Properties properties{};
-    Device::driver().properties(&properties, ordinal);
+    return Device::driver().properties(&properties, ordinal), properties;
+}
+
+gpu::Hardware hardware_of(int ordinal) {
+    const Properties properties = properties_of(ordinal);
     gpu::Hardware hardware = gpu::named_hardware({properties.architecture, std::strcspn(properties.architecture, ":")});
     hardware.multiprocessors = std::max(properties.multiprocessors, 2),
     hardware.shared_bytes = Dim(properties.shared_bytes);
@@ -35,7 +39,9 @@ const Driver &Device::driver() {
     return loaded;
 }
 
-Device::Device(int ordinal) : cuda_and_hip::Device(driver(), hardware_of(ordinal), ordinal) { create_pool(); }
+Device::Device(int ordinal) : cuda_and_hip::Device(driver(), hardware_of(ordinal), ordinal) {
+    model = properties_of(ordinal).name, create_pool();
+}
 
 std::string Device::compiler() const { return compiler_version() + " for " + hardware.architecture; }
 

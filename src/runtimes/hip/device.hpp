@@ -10,7 +10,8 @@ using cuda_and_hip::created, cuda_and_hip::factor, cuda_and_hip::Handle, cuda_an
 
 // The fields of hipDeviceProp_t that matter here.
 struct Properties {
-    char before_shared_bytes[296];
+    char name[256];
+    char before_shared_bytes[40];
     size_t shared_bytes;
     char before_multiprocessors[84];
     int multiprocessors;

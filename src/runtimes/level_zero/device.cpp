@@ -102,6 +102,7 @@ Device::Device(Handle owner, Handle id, Handle given)
       id(id),
       context(given),
       properties(fetched(driver().device_properties, id)) {
+    model = properties.name;
     const ContextDesc desc;
     if (!given)
         context = (own_context_ = created(driver().create_context, driver().destroy_context, owner, &desc)).get();

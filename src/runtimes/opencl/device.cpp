@@ -116,6 +116,7 @@ Device::Device(cl_device_id id, cl_context context)
       mapping_queue(create_queue(0)),
       unified(id) {
     const auto &info = driver().device_info;
+    model = text_of(info, id, CL_DEVICE_NAME);
     options_ = gpu::opencl_options(hardware, value_of<cl_device_fp_config>(info, id, CL_DEVICE_SINGLE_FP_CONFIG)
                                                  & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
     for (const cl_device_info key : {CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION})

@@ -84,7 +84,9 @@ struct Device final : gpu::Device {
     Device(std::shared_ptr<const Site> site, EnginePtr engine)
         : gpu::Device(static_cast<gpu::DeviceEngine &>(*engine).gpu().hardware),
           site(std::move(site)),
-          under(std::move(engine)) {}
+          under(std::move(engine)) {
+        model = native().model;
+    }
 
     auto key() const { return site->key(); }
     const gpu::Device &native() const { return static_cast<gpu::DeviceEngine &>(*under).gpu(); }

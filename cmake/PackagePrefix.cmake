@@ -1,0 +1,4 @@
+# CPack reads this for each kind of package.
+if(CPACK_GENERATOR STREQUAL DEB)
+    set(CPACK_PACKAGING_INSTALL_PREFIX /opt/spinel)
+endif()

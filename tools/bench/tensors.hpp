@@ -1,0 +1,36 @@
+// Descriptors and memory in the loaded library, with the same values in every library.
+#pragma once
+
+#include "bench/problem.hpp"
+#include "library.hpp"
+
+namespace spinel::tool {
+
+using Desc = const_dnnl_memory_desc_t;
+using Arguments = std::vector<dnnl_exec_arg_t>;
+
+dnnl_engine_t cpu_engine();
+dnnl_stream_t cpu_stream();
+
+double volume(const Dims &dims);
+// `dims`, with 1 along the axes that `mask` leaves out.
+Dims masked(Dims dims, int mask);
+
+// Null for an absent tensor.
+Desc describe(const std::optional<Tensor> &tensor, const Dims &dims);
+// In the logged layout, even if the library chose that.
+Desc describe_exactly(Tensor tensor, const Dims &dims);
+Desc row_major(const std::string &type, const Dims &dims);
+Dims dims_of(Desc desc);
+Desc desc_of(dnnl_memory_t memory);
+
+dnnl_memory_t allocate(Desc desc);
+void *data_of(dnnl_memory_t memory);
+void copy(dnnl_memory_t from, dnnl_memory_t to);
+// The values follow from the argument's number. oneDNN's int8 sums may saturate, or lose the lowest bit of the
+// weights, unless they are `tame`. Floating-point values are below `size`, and exact in 16 bits.
+void fill(const dnnl_exec_arg_t &argument, bool tame, float size);
+// In row-major order.
+void append_values(dnnl_memory_t memory, std::vector<float> &values);
+
+} // namespace spinel::tool
