@@ -68,7 +68,7 @@ Json gpus() {
 }
 
 Json runtime(const char *name) {
-    const Json found = ask_with("SPINEL_GPU_RUNTIME", name, gpus);
+    Json found = ask_with("SPINEL_GPU_RUNTIME", name, gpus);
     if (!found.contains("error")) return found;
     const std::string message = found["error"];
     const size_t cause = message.starts_with("the engine index") ? message.find("; ") + 2 : 0;

@@ -99,8 +99,8 @@ bool reads_scores_alone(const Attention &step) {
 // The steps that use some dense temporaries of one shape, and those between them that must come before or after.
 class Banding {
 public:
-    Banding(Draft &draft, Dim first) : draft_(draft), dims_(results_of(std::get<Contract>(draft.plan.steps[first]))) {
-        const std::map<int, Range> lives = draft.lifetimes();
+    Banding(Draft &draft, const std::map<int, Range> &lives, Dim first)
+        : draft_(draft), dims_(results_of(std::get<Contract>(draft.plan.steps[first]))) {
         std::vector<Step> &steps = draft.plan.steps;
         for (span_ = {first, first + 1}; first < span_.end; ++first) {
             const Expression *expression = expression_of(steps[first]);
@@ -268,12 +268,13 @@ void join_attention(Draft &draft, const Engine &engine) {
 void take_in_bands(Draft &draft, const Engine &engine, Dim port_bytes) {
     constexpr Dim usual_bands = 512, most_bands = 4096;
     const Dim cached = (engine.kind() == dnnl_cpu ? 4 : 32) << 20;
+    std::map<int, Range> lives = draft.lifetimes();
     for (Dim first = 0; first < std::ssize(draft.plan.steps); ++first) {
         if (!std::holds_alternative<Contract>(draft.plan.steps[first])) continue;
-        Banding banding(draft, first);
+        Banding banding(draft, lives, first);
         if (banding.bytes <= std::max(cached, port_bytes)) continue;
         const Dim grown = std::clamp(port_bytes, banding.bytes / most_bands, banding.bytes / usual_bands);
-        first = std::max(first, banding.cut(std::max(cached, grown)) - 1);
+        if (const Dim next = banding.cut(std::max(cached, grown))) first = next - 1, lives = draft.lifetimes();
     }
 }
 

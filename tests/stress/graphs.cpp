@@ -135,6 +135,7 @@ private:
         CALL(driver_, graph_partition_get_input_ports, partition, inputs, ports.data());
         CALL(driver_, graph_partition_get_output_ports, partition, outputs, ports.data() + inputs);
         std::vector<const Logical *> pointers;
+        pointers.reserve(ports.size());
         for (Logical &port : ports)
             pointers.push_back(&(port = compiled_.contains(port.id) ? compiled_[port.id] : port));
         dnnl_graph_compiled_partition_t compiled =

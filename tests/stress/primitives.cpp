@@ -147,6 +147,7 @@ struct Problem : Tensors {
     }
 
     void normalization() {
+        constexpr float epsilon = 0.37; // a round one could put a result exactly on the edge of a fused relu
         Dims dims = shape(2, 5);
         const int kind = driver.note("batch_layer_or_group", driver.below(3));
         const int64_t groups = driver.note("groups", kind == 2 ? driver.number(1, 4) : 1);
@@ -158,14 +159,14 @@ struct Problem : Tensors {
         define_normalization(
             driver.reference,
             std::array{dnnl_batch_normalization, dnnl_layer_normalization, dnnl_group_normalization}[kind], groups,
-            flags, 0.5);
-        const auto *hint = kind == 0   ? RUN(batch_normalization_forward, pass, src, dst, 0.5f, flags, more)
-                           : kind == 1 ? RUN(layer_normalization_forward, pass, src, dst, nullptr, 0.5f, flags, more)
-                                       : RUN(group_normalization_forward, pass, src, dst, groups, 0.5f, flags, more);
+            flags, epsilon);
+        const auto *hint = kind == 0   ? RUN(batch_normalization_forward, pass, src, dst, epsilon, flags, more)
+                           : kind == 1 ? RUN(layer_normalization_forward, pass, src, dst, nullptr, epsilon, flags, more)
+                                       : RUN(group_normalization_forward, pass, src, dst, groups, epsilon, flags, more);
         if (!trains) return;
-        kind == 0   ? RUN(batch_normalization_backward, back, src, dst, src, 0.5f, flags, hint, nullptr)
-        : kind == 1 ? RUN(layer_normalization_backward, back, src, dst, src, nullptr, 0.5f, flags, hint, nullptr)
-                    : RUN(group_normalization_backward, back, src, dst, src, groups, 0.5f, flags, hint, nullptr);
+        kind == 0   ? RUN(batch_normalization_backward, back, src, dst, src, epsilon, flags, hint, nullptr)
+        : kind == 1 ? RUN(layer_normalization_backward, back, src, dst, src, nullptr, epsilon, flags, hint, nullptr)
+                    : RUN(group_normalization_backward, back, src, dst, src, groups, epsilon, flags, hint, nullptr);
     }
 
     void resampling() {

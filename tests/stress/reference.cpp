@@ -69,7 +69,10 @@ std::vector<float> Reference::values_of(int output) const {
     std::vector<float> values;
     for_each_index(inputs.at(output).dims, [&](const Dims &index) {
         double value = formulas.at(output)(*this, index);
-        for (const auto &post_op : post_ops) value = output == DNNL_ARG_DST ? post_op(*this, index, value) : value;
+        for (const auto &post_op : post_ops) {
+            if (output == DNNL_ARG_DST) value = post_op(*this, index, value);
+            if (std::abs(value) > 0x1.ffffffp127) value *= INFINITY; // post-ops work in f32
+        }
         value = value / at(DNNL_ARG_ATTR_SCALES | output, index, 1) + at(DNNL_ARG_ATTR_ZERO_POINTS | output, index);
         values.push_back(float(stored(value, inputs.at(output).type)));
     });

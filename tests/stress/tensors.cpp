@@ -222,8 +222,8 @@ void Tensors::run(const_dnnl_primitive_desc_t pd) {
         reorder(plains[id] = memory(plain(dims, dnnl_f32), values.data()), own);
     }
     CALL(driver_, primitive_execute, primitive, driver_.stream(), int(arguments.size()), arguments.data());
-    for (const auto &[id, own] : arguments)
-        if (plains.contains(id)) reorder(own, plains[id]);
+    for (const dnnl_exec_arg_t &own : arguments)
+        if (plains.contains(own.arg)) reorder(own.memory, plains[own.arg]);
 }
 
 } // namespace spinel::stress

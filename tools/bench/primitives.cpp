@@ -358,7 +358,7 @@ void run_forward(const_dnnl_primitive_desc_t pd, const Problem &problem, const A
         else if (argument.arg != DNNL_ARG_WORKSPACE && argument.arg != DNNL_ARG_SCRATCHPAD)
             shared(argument.arg) ? copy(shared(argument.arg), argument.memory) : fill(argument, true, 1);
     execute(MAKE(dnnl_primitive, dnnl_primitive_create, pd), arguments);
-    for (const auto &[id, memory] : arguments)
+    for (auto [id, memory] : arguments)
         if (shared(id) && id != DNNL_ARG_WORKSPACE && id != DNNL_ARG_SCRATCHPAD) copy(memory, shared(id));
 }
 

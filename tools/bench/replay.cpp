@@ -35,7 +35,7 @@ Answer start(Job &job, const Problem &problem, bool trace) {
                    {"flops", job.flops},
                    {"outputs", Json::object()}}};
     double bytes = 0;
-    for (const auto &[id, memory] : job.arguments) {
+    for (auto [id, memory] : job.arguments) {
         if (id != DNNL_ARG_SCRATCHPAD) bytes += double(FUNCTION(dnnl_memory_desc_get_size)(desc_of(memory)));
         if (!is_output(id, problem)) continue;
         const size_t first = answer.values.size();

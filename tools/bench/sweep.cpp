@@ -23,7 +23,8 @@ public:
             {&Sweep::softmax, 5},      {&Sweep::normalization, 9}, {&Sweep::pooling, 5}, {&Sweep::resampling, 3},
             {&Sweep::reduction, 3},    {&Sweep::reorder, 6},       {&Sweep::others, 5}};
         for (Dim place = below(100); const auto &[draw, share] : shares) {
-            if ((place -= share) >= 0) continue;
+            place -= share;
+            if (place >= 0) continue;
             for (;;)
                 if (Word problem = (this->*draw)(); !problem.empty()) return problem;
         }

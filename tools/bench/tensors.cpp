@@ -103,11 +103,11 @@ void fill(const dnnl_exec_arg_t &argument, bool tame, float size) {
     const auto value_of = [&](int byte) -> float {
         if (id & DNNL_ARG_ATTR_ZERO_POINTS) return float(byte % 4);
         if (id & DNNL_ARG_ATTR_SCALES || id == DNNL_ARG_VARIANCE)
-            return float(128 + byte / 2) / (id == (DNNL_ARG_ATTR_SCALES | DNNL_ARG_WEIGHTS) ? 65536.f : 256.f);
+            return float(128 + (byte >> 1)) / (id == (DNNL_ARG_ATTR_SCALES | DNNL_ARG_WEIGHTS) ? 65536.f : 256.f);
         switch (type) {
         case dnnl_u8: return float(byte);
         case dnnl_s32:
-        case dnnl_s8: return float(tame ? byte / 4 * 2 - 64 : byte - 128);
+        case dnnl_s8: return float(tame ? (byte >> 2) * 2 - 64 : byte - 128);
         case dnnl_u4: return float(byte >> 4);
         case dnnl_s4: return float((byte >> 4) - 8);
         default: return size * float(2 * byte - 255) / 256;
