@@ -89,17 +89,30 @@ Axes choose_axes(Loops kept, const Nest *reduced, Tiling &tiling, bool &transpos
     }
     if (!tiling.rows_reduced)
         axes.rows =
-            take(kept, tiling.columns_reduced ? 2 : std::max<Dim>(2, tile_values / 4 / extent_of(axes.columns)));
+            take(kept, tiling.columns_reduced ? 2 : std::max<Dim>(2, tile_values / 8 / extent_of(axes.columns)));
     axes.outer = std::move(kept);
     return axes;
 }
 
-// Whether the expression is a copy, or one or two operations on f32, so that no values wait in the cache.
-bool streams(const Expression &expression) {
-    const auto operations =
-        std::ranges::count_if(expression.nodes, [](const Expression::Node &node) { return arity(node.op) > 0; });
+// Whether the expression is a copy, or one or two operations on f32 and perhaps a relu, so that no values wait in the
+// cache. Operations on what all rows or all columns share do not count.
+bool streams(const Expression &expression, const Tiling::Piece &piece) {
+    std::vector<int> varies; // 1 by row, and 2 by column
+    int operations = 0;
+    bool ends_in_relu = false;
+    for (const Expression::Node &node : expression.nodes) {
+        int own = is_random(node.op) ? 3 : 0;
+        if (node.op == Op::input) {
+            const Operand &input = piece.operands[node.input];
+            own = (piece.rows == 1 || !row_axis(input).is(0)) | !column_axis(input).is(0) << 1;
+        }
+        for (int i = 0; i < arity(node.op); ++i) own |= varies[node.arguments[i]];
+        varies.push_back(own);
+        if (own != 3 || arity(node.op) == 0) continue;
+        ++operations, ends_in_relu = node.op == Op::max;
+    }
     const DataType type = operations ? dnnl_f32 : expression.outputs[0].target.type;
-    return operations <= 2 && expression.outputs[0].target.type == type
+    return operations <= 2 + ends_in_relu && expression.outputs[0].target.type == type
            && std::ranges::count(expression.inputs, type, &Operand::type) == std::ssize(expression.inputs);
 }
 
@@ -172,7 +185,7 @@ std::vector<Tiling> tilings_of(const Reduce &step) {
             }
             tiling.points += extent_of(kept.outer) * piece.tiles * piece.rows * piece.columns;
         }
-        choose_tile(tiling, transposed, streams(step.expression));
+        choose_tile(tiling, transposed, streams(step.expression, tiling.pieces[0]));
         for (Tiling::Piece &piece : tiling.pieces) {
             piece.row_tiles = ceil_div(piece.rows, tiling.height),
             piece.column_tiles = ceil_div(piece.columns, tiling.width);

@@ -34,9 +34,14 @@ public:
     // The variance is taken about the mean, so a large mean does not cancel it.
     void forward() {
         Expression expression;
-        const bool given = has(dnnl_use_global_stats);
+        std::map<int, Operand> known;
+        if (has(dnnl_use_global_stats))
+            for (const int id : {DNNL_ARG_MEAN, DNNL_ARG_VARIANCE}) known[id] = statistics(id);
+        else if (groups_interleave())
+            known = statistics_from_channels();
+        const bool given = !known.empty();
         const auto statistic = [&](int id, Value terms) {
-            const Value value = given ? expression.load(statistics(id)) : mean_of(terms);
+            const Value value = given ? expression.load(known[id]) : mean_of(terms);
             if (!given && operation_.find(id)) expression.store(statistics(id), value);
             return value;
         };
@@ -57,7 +62,7 @@ public:
         if (has(dnnl_fuse_norm_relu | dnnl_fuse_norm_add_relu)) y = apply(Op::max, y, 0);
         store_result(operation_, scaled(operation_, DNNL_ARG_SRC, y));
         given ? add_map(plan_, dims_, [&](Expression &map) { map = std::move(expression); })
-              : add(std::move(expression));
+              : add(std::move(expression), dims_);
     }
 
     // In a batch norm, the parameters' gradients are the very sums that the data's gradient needs.
@@ -84,7 +89,7 @@ public:
                        - (has(dnnl_rms_norm) ? x * (sums.weighted / count_)
                                              : multiply_add(x, sums.weighted / count_, sums.plain / count_));
         expression.store(operation_.operand(DNNL_ARG_DIFF_SRC), gradient * factor);
-        add(std::move(expression));
+        add(std::move(expression), dims_);
     }
 
 private:
@@ -109,6 +114,37 @@ private:
         return operand;
     }
 
+    // Whether a CPU would find each group in short runs, as with channels last.
+    bool groups_interleave() const {
+        return is(dnnl_group_normalization) && !plan_.unfolds && dims_[1] > settings_.groups && volume(dims_) > 0
+               && volume(dims_.subspan(2)) > 1 && operation_.operand(DNNL_ARG_SRC).layout.axes[1].step() == 1;
+    }
+
+    // Each channel's statistics first, which follow memory, and then each group's. They are repeated for its channels.
+    std::map<int, Operand> statistics_from_channels() const {
+        Dims each(rank_, 1);
+        each[0] = dims_[0], each[1] = dims_[1];
+        const auto place = [&] { return plan_.scratch.place(each, working_type(operation_.desc(DNNL_ARG_SRC).type)); };
+        const Operand means = place(), variances = place();
+        std::map<int, Operand> joined{{DNNL_ARG_MEAN, place()}, {DNNL_ARG_VARIANCE, place()}};
+        const auto positions = double(volume(dims_.subspan(2))), members = count_ / positions;
+        add_reduce(plan_, dims_, (1U << rank_) - 4, [&](Expression &expression) {
+            const Value x = load(expression, DNNL_ARG_SRC), mean = apply(Op::fold_sum, x) / positions,
+                        offset = x - mean;
+            expression.store(means, mean),
+                expression.store(variances, apply(Op::fold_sum, offset * offset) / positions);
+        });
+        Expression expression;
+        const Value own = expression.load(means), mean = apply(Op::fold_sum, own) / members, offset = own - mean,
+                    variance = apply(Op::fold_sum, multiply_add(offset, offset, expression.load(variances))) / members;
+        for (const auto &[id, value] : {std::pair{DNNL_ARG_MEAN, mean}, {DNNL_ARG_VARIANCE, variance}}) {
+            expression.store(joined.at(id), value);
+            if (operation_.find(id)) expression.store(statistics(id), value);
+        }
+        add(std::move(expression), each);
+        return joined;
+    }
+
     // With the inverse of the deviation.
     std::pair<Value, Value> normalized(Expression &expression) const {
         const Value x = load(expression, DNNL_ARG_SRC),
@@ -131,9 +167,12 @@ private:
             if (operation_.find(id)) sum.expression->store(parameters(id), sum);
     }
 
-    void add(Expression expression) const {
-        add_reindexed(plan_, Reduce{whole(space_.extents()), reduced_axes_, std::move(expression)}, &Reduce::expression,
-                      dims_, space_);
+    // `dims` may have fewer positions than the tensors.
+    void add(Expression expression, Shape dims) const {
+        Reindex space = space_;
+        for (int axis = 2; axis < rank_; ++axis) space.axes[axis] = {{axis, dims[axis]}};
+        add_reindexed(plan_, Reduce{whole(space.extents()), reduced_axes_, std::move(expression)}, &Reduce::expression,
+                      dims, space);
     }
 
     const Normalization &settings_;

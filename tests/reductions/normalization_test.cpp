@@ -241,7 +241,7 @@ TEST_P(Normalization, ALargeMeanDoesNotCancelTheSpread) {
     Random random;
     for (const int64_t length : {100, 40000}) {
         for (const Tag tag : {Tag::abc, Tag::acb}) {
-            const Norm norm{GetParam(), {1, 2, length}, 0, 2};
+            const Norm norm{GetParam(), {1, 4, length}, 0, 2};
             Operands o = forward_operands(random, norm, Pass::forward_inference, f32, f32);
             o.inputs[DNNL_ARG_SRC] = o.outputs[DNNL_ARG_DST] = Desc(norm.dims, f32, tag);
             Execution run(norm.pd(Pass::forward_inference, o), o, random);

@@ -138,7 +138,7 @@ std::string attention(Dim batch, Dim heads, Dim queries, Dim keys, Dim width, co
 
 std::string rnn(const std::string &cell, Dim steps, Dim batch, Dim channels, const std::string &pass) {
     std::vector<std::string> tensors;
-    for (const std::string name : {"src_layer", "wei_layer", "wei_iter", "bias", "dst_layer"})
+    for (const std::string name : {"src_layer", "src_iter", "wei_layer", "wei_iter", "bias", "dst_layer"})
         for (const char *prefix : {"", "diff_"})
             if (!*prefix || pass == "backward")
                 tensors.push_back(tensor(prefix + name, "f32", name.starts_with("wei") ? "any" : ""));

@@ -113,6 +113,9 @@ SPINEL_INLINE U32 round_to_bf16(F32 value) {
     return hn::IfThenElse(hn::RebindMask(tag<uint32_t>, hn::IsNaN(value)), bits | splat(0x00400000U), rounded);
 }
 
+// Adding it rounds a small number to a whole one, in the low 22 bits.
+constexpr float integer_shifter = 0x1.8p23f;
+
 // Integers saturate, and NaN becomes 0. Bits above the code are arbitrary.
 template <DataType Type> SPINEL_INLINE U32 encode(F32 value) {
     if constexpr (Type == dnnl_f32) {
@@ -126,8 +129,9 @@ template <DataType Type> SPINEL_INLINE U32 encode(F32 value) {
         if constexpr (Type == dnnl_s32)
             return bits_as<uint32_t>(hn::NearestInt(number));
         else
-            return bits_as<uint32_t>(hn::NearestInt(
-                hn::Clamp(number, splat(float(traits(Type).lowest)), splat(float(traits(Type).highest)))));
+            return bits_as<uint32_t>(
+                hn::Clamp(number, splat(float(traits(Type).lowest)), splat(float(traits(Type).highest)))
+                + splat(integer_shifter));
     } else {
         return Minifloat<Type>::encode(value);
     }

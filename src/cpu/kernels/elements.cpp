@@ -47,6 +47,10 @@ template <DataType Type> void load_rows(const Rows from, Dim columns, float *to,
         } else {
             const auto *codes = from.at<Code<Type>>(row);
             Dim i = 0;
+            if constexpr (is_integer(Type) || bits_of(Type) > 8)
+                for (; i + 4 * lanes <= columns;)
+                    SPINEL_UNROLL for (int j = 0; j < 4; ++j, i += lanes)
+                        hn::StoreU(load_values<Type>(codes + i, lanes), tag<float>, to + i);
             for (; i + lanes <= columns; i += lanes)
                 hn::StoreU(load_values<Type>(codes + i, lanes), tag<float>, to + i);
             if (i < columns) store_part(load_values<Type>(codes + i, columns - i), tag<float>, to + i, columns - i);
@@ -68,6 +72,22 @@ template <DataType Type> void store_rows(const float *from, Dim stride, const Ro
                     };
                     hn::StoreU(hn::ConcatOdd(tag<uint16_t>, halves(i + lanes), halves(i)), tag<uint16_t>, codes + i);
                 }
+#if HWY_ARCH_X86 // NaN and whatever is far below zero convert to the lowest integer, and packing saturates
+            if constexpr (one_of(Type, dnnl_s8, dnnl_u8))
+                for (; i + 4 * lanes <= columns; i += 4 * lanes) {
+                    const auto whole = [&](Dim at) SPINEL_LAMBDA {
+                        F32 value = hn::LoadU(tag<float>, from + at);
+                        if (Type == dnnl_s8) value = hn::IfThenZeroElse(hn::IsNaN(value), value);
+                        return hn::ConvertInRangeTo(tag<int32_t>, hn::Round(at_most(value, splat(255.f))));
+                    };
+                    const auto pair = [&](Dim at) SPINEL_LAMBDA {
+                        return hn::OrderedDemote2To(tag<int16_t>, whole(at), whole(at + lanes));
+                    };
+                    using Byte = std::conditional_t<Type == dnnl_s8, int8_t, uint8_t>;
+                    hn::StoreU(bits_as<uint8_t>(hn::OrderedDemote2To(tag<Byte>, pair(i), pair(i + 2 * lanes))),
+                               tag<uint8_t>, codes + i);
+                }
+#endif
             for (; i + lanes <= columns; i += lanes)
                 store_values<Type>(hn::LoadU(tag<float>, from + i), codes + i, lanes);
             if (i < columns) store_values<Type>(hn::LoadN(tag<float>, from + i, columns - i), codes + i, columns - i);

@@ -47,12 +47,17 @@ struct Fusion {
     Op first = Op::input; // a third operation, which gives the first argument of the inner one
 };
 inline constexpr Fusion fusions[] = {{Op::multiply_add, Op::multiply, 0, Op::subtract},
+                                     {Op::max, Op::multiply_add, 0, Op::subtract},
+                                     {Op::min, Op::max, 0, Op::multiply_add},
                                      {Op::add, Op::multiply},
                                      {Op::multiply, Op::subtract},
                                      {Op::multiply, Op::multiply},
                                      {Op::multiply_add, Op::subtract},
                                      {Op::multiply_add, Op::multiply},
                                      {Op::max, Op::add},
+                                     {Op::max, Op::subtract},
+                                     {Op::max, Op::multiply},
+                                     {Op::min, Op::max},
                                      {Op::max, Op::multiply_add},
                                      {Op::exp, Op::subtract},
                                      {Op::multiply, Op::logistic},

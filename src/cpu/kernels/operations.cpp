@@ -36,6 +36,8 @@ template <Op Operation, class V> SPINEL_INLINE V compute(V x, V y, V z) {
         return x * y;
     else if constexpr (Operation == divide)
         return x / y;
+    else if constexpr ((Operation == max || Operation == min) && HWY_ARCH_X86) // all ones are a NaN
+        return (Operation == max ? at_least(x, y) : at_most(x, y)) | hn::VecFromMask(hn::DFromV<V>(), hn::IsNaN(y));
     else if constexpr (Operation == max)
         return hn::IfThenElse(hn::IsNaN(y), y, at_least(x, y));
     else if constexpr (Operation == min)
@@ -68,14 +70,20 @@ void apply(const Values<T> *const *arguments, Dim rows, Dim columns, T *result, 
     constexpr Dim width = lanes_of<T>;
     // Several vectors at once hide the latency of long formulas.
     constexpr int together = sizeof(T) == 8 || Outer == Op::pow ? 1 : 4;
+    // It walks along lines of vectors: the rows, or else the columns of a narrow tile.
+    const bool down = columns < together * width && rows > together;
+    const Dim lines = down ? ceil_div(columns, width) : rows, line_stride = down ? width : stride,
+              step = down ? stride : width;
     const T *starts[count];
-    Dim row_strides[count], steps[count];
-    SPINEL_UNROLL for (int i = 0; i < count; ++i) starts[i] = arguments[i]->data,
-                                                  row_strides[i] = arguments[i]->row_stride,
-                                                  steps[i] = arguments[i]->step * width;
-    for (Dim row = 0; row < rows; ++row, result += stride) {
+    Dim line_strides[count], steps[count];
+    SPINEL_UNROLL for (int i = 0; i < count; ++i) {
+        starts[i] = arguments[i]->data, line_strides[i] = arguments[i]->row_stride,
+        steps[i] = arguments[i]->step * width;
+        if (down) std::swap(line_strides[i], steps[i]);
+    }
+    for (Dim line = 0; line < lines; ++line, result += line_stride) {
         const T *from[count];
-        SPINEL_UNROLL for (int i = 0; i < count; ++i) from[i] = starts[i] + row * row_strides[i];
+        SPINEL_UNROLL for (int i = 0; i < count; ++i) from[i] = starts[i] + line * line_strides[i];
         const auto next = [&](Dim valid) SPINEL_LAMBDA {
             Vec<T> x[most_arguments + 2]{};
             SPINEL_UNROLL for (int i = 0; i < count; ++i) x[i] = load(tag<T>, from[i], valid), from[i] += steps[i];
@@ -84,16 +92,19 @@ void apply(const Values<T> *const *arguments, Dim rows, Dim columns, T *result, 
             if constexpr (Inner != Op::input) x[0] = compute<Inner>(x[0], x[early], x[early + 1]);
             return compute<Outer>(x[Position ? taken : 0], x[Position ? 0 : taken], x[taken + 1]);
         };
-        Dim column = 0;
+        Dim whole = !down ? columns / width : columns - line * width >= width ? rows : 0;
+        const Dim parts = down ? rows - whole : partial<T>(columns) != 0;
+        T *to = result;
         if constexpr (together > 1)
-            for (; column + together * width <= columns; column += together * width) {
+            for (; whole >= together; whole -= together) {
                 Vec<T> results[together];
                 SPINEL_UNROLL for (int i = 0; i < together; ++i) results[i] = next(width);
-                SPINEL_UNROLL for (int i = 0; i < together; ++i)
-                    hn::StoreU(results[i], tag<T>, result + column + i * width);
+                SPINEL_UNROLL for (int i = 0; i < together; ++i) hn::StoreU(results[i], tag<T>, to), to += step;
             }
-        for (; column < columns; column += width)
-            store(next(columns - column), tag<T>, result + column, columns - column);
+        for (Dim left = whole + parts; left > 0; --left, to += step) {
+            const Dim valid = left > parts ? width : partial<T>(columns);
+            store(next(valid), tag<T>, to, valid);
+        }
     }
 }
 

@@ -136,14 +136,55 @@ template <class T, Kind Operation, bool Winners, int Pixels>
         window_tile<T, Operation, Winners, Pixels, 1>(row, span, output, channel, partial<T>(row.channels));
 }
 
+// A plain sum with few taps, whose addresses and weights then stay in registers for all the channels.
+template <int Outer, int Inner>
+SPINEL_INLINE void weigh_pixel(const WindowRow<float> &row, const TapSpan &span, Dim output) {
+    const float *sources[Outer * Inner];
+    F32 weights[Outer * Inner];
+    SPINEL_UNROLL for (int i = 0; i < Outer * Inner; ++i) {
+        const Tap &outer = row.outer[i / Inner], &tap = span.taps[i % Inner];
+        sources[i] = row.source + (outer.input + tap.input + span.shift(output)) * row.source_stride;
+        weights[i] = splat(float(outer.coefficient * tap.coefficient));
+    }
+    float *const result = row.result + (output - row.outputs.begin) * row.result_stride;
+    for_each_vector<float>(row.channels, [&](Dim at, Dim count) SPINEL_LAMBDA {
+        F32 sum = splat(0.f);
+        SPINEL_UNROLL for (int i = 0; i < Outer * Inner; ++i) sum =
+            hn::MulAdd(load(tag<float>, sources[i] + at, count), weights[i], sum);
+        store(sum, tag<float>, result + at, count);
+    });
+}
+
+// Takes the spans from `span` on for as long as they are short and have one or two taps, as in upsampling.
+template <int Outer>
+[[gnu::noinline]] void weigh_spans(const WindowRow<float> &given, const TapSpan *&next, Dim &reached) {
+    const WindowRow<float> row = given;
+    const TapSpan *span = next;
+    Dim output = reached;
+    for (; output < row.outputs.end && span->outputs.size() < 6 && span->divisor == 1 && span->taps.size() - 1 < 2;
+         ++span)
+        for (const Dim end = std::min(span->outputs.end, row.outputs.end); output < end; ++output)
+            span->taps.size() == 1 ? weigh_pixel<Outer, 1>(row, *span, output)
+                                   : weigh_pixel<Outer, 2>(row, *span, output);
+    next = span, reached = output;
+}
+
 template <class T, Kind Operation, bool Winners = false> void window_channels(const WindowRow<T> &row) {
     Dim output = row.outputs.begin;
+    [[maybe_unused]] const Finish<T> &finish = row.finish;
     for (const TapSpan *span = row.spans; output < row.outputs.end; ++span) {
+        if constexpr (sizeof(T) == 4 && Operation == Kind::sum) {
+            if (row.divisor == 1 && finish.alpha == 1 && finish.beta == 0 && !finish.scales && !finish.bias
+                && !finish.clamped)
+                with_constant<1, 2, 4>(int(row.outer.size()),
+                                       [&](auto outer) SPINEL_LAMBDA { weigh_spans<outer()>(row, span, output); });
+            if (output == row.outputs.end) return;
+        }
         [[maybe_unused]] const Dim first = output, end = std::min(span->outputs.end, row.outputs.end);
         if constexpr (sizeof(T) == 4 && Operation != Kind::routed) {
             for (; end - output >= 6; output += 6) window_pixels<T, Operation, Winners, 6>(row, *span, output);
             // A last tile may overlap the one before it, where that is harmless.
-            for (const Dim least = end - first >= 3 && row.finish.beta == 0 ? 2 : 3; end - output >= least; output += 3)
+            for (const Dim least = end - first >= 3 && finish.beta == 0 ? 2 : 3; end - output >= least; output += 3)
                 window_pixels<T, Operation, Winners, 3>(row, *span, output = std::min(output, end - 3));
         }
         for (; output < end; ++output) window_pixels<T, Operation, Winners, 1>(row, *span, output);
