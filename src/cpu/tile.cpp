@@ -117,6 +117,15 @@ template <class T> void load_tile(const View &from, Range rows, Range columns, T
                 if (!as_is) load(source, count * rows.size(), square, 0);
                 use.pack.split_groups(as_is ? source.at<T>(0) : square, rows.size(), count, to + column, stride);
             });
+        if (as_is && from.columns->affine() && has_runs(*from.rows, rows)
+            && from.rows->run_at(rows, rows.begin).size() <= widest_vector) {
+            for (Range run{rows.begin, rows.begin}; run.end < rows.end;) {
+                run = from.rows->run_at(rows, run.end);
+                use.pack.transpose_out(from.at<T>(run.begin, columns.begin), from.columns->stride, columns.size(),
+                                       run.size(), to + (run.begin - rows.begin) * stride, stride);
+            }
+            return;
+        }
         if (has_runs(*from.rows, rows) && columns.size() > 1)
             return for_each_run(from.transposed(), columns, rows, as_is ? rows.size() : side,
                                 [&](const Rows &source, Dim column, Dim row, Dim count) {

@@ -87,9 +87,10 @@ Axes choose_axes(Loops kept, const Nest *reduced, Tiling &tiling, bool &transpos
         axes.columns = take(kept, 2);
         transposed = !reduced && bring_transposed_first(kept, axes.columns[0]);
     }
+    // Rows of several loops must be copied, as transposed ones are anyway.
+    const Dim enough = transposed ? tile_values : tile_values / 8;
     if (!tiling.rows_reduced)
-        axes.rows =
-            take(kept, tiling.columns_reduced ? 2 : std::max<Dim>(2, tile_values / 8 / extent_of(axes.columns)));
+        axes.rows = take(kept, tiling.columns_reduced ? 2 : std::max<Dim>(2, enough / extent_of(axes.columns)));
     axes.outer = std::move(kept);
     return axes;
 }

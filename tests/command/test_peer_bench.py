@@ -22,6 +22,8 @@ class Peer(Case):
         report = json.loads(self.spinel("bench", "-s", "sweep", "--count=40", "--seconds=0", "--trace", "--json",
                                         "-a", os.environ["PEER"]))
         self.assertGreater(report["workloads"][0]["total"]["compared_calls"], 30)
+        for row in report["workloads"][0]["operations"]:
+            self.assertTrue("ratio" in row or row["other"]["error"].endswith("unimplemented"), row)
         self.assertEqual(report["workloads"][0]["not_replayed"], [])
         lines = list(executions(self.errors))
         own = {fields for is_own, fields in lines if is_own or fields[0] == "gemm_api"}

@@ -330,8 +330,12 @@ Arguments arguments_of(const_dnnl_primitive_desc_t pd, const Problem &problem) {
             ids.push_back(DNNL_ARG_MULTIPLE_SRC + index);
     if (problem.find({"wei_fused"}))
         ids.insert(ids.end(), {DNNL_ARG_ATTR_POST_OP_DW | DNNL_ARG_WEIGHTS, DNNL_ARG_ATTR_POST_OP_DW | DNNL_ARG_BIAS});
-    for (int index = 0; index < std::ssize(problem.post_ops); ++index)
-        for (const int id : {DNNL_ARG_SRC_1, DNNL_ARG_SRC_2}) ids.push_back(DNNL_ARG_ATTR_MULTIPLE_POST_OP(index) | id);
+    // oneDNN answers with garbage if a post-op has no such operand.
+    for (int index = 0; const std::string &post_op : problem.post_ops) {
+        const int first = DNNL_ARG_ATTR_MULTIPLE_POST_OP(index++);
+        if (post_op.starts_with("binary_")) ids.push_back(first | DNNL_ARG_SRC_1);
+        if (post_op.starts_with("binary_select")) ids.push_back(first | DNNL_ARG_SRC_2);
+    }
     Arguments arguments;
     for (const int id : ids)
         if (const Desc desc = FUNCTION(dnnl_primitive_desc_query_md)(pd, dnnl_query_exec_arg_md, id);
