@@ -5,7 +5,7 @@ function(add_emulated_test name processor kernels filter)
         ENVIRONMENT "QEMU_CPU=${processor};SPINEL_TEST_KERNELS=${kernels};OMP_WAIT_POLICY=passive")
 endfunction()
 
-set(not_emulated "Environment.*") # these start the test program again
+set(not_emulated "Environment.*:Verbose.*") # these start the test program again
 add_emulated_test(NEON cortex-a53 neon "*Kernels*:*Gemm*:MatmulQuantization*")
 add_emulated_test(NEON_dot neoverse-n1 neon "-${not_emulated}")
 add_emulated_test(SVE256 max,sve256=on sve256 "-${not_emulated}")

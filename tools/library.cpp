@@ -40,8 +40,10 @@ void check(dnnl_status_t status, const char *function) {
 
 void destroy_later(std::function<void()> destroy) { destroyers.push_back(std::move(destroy)); }
 
-void destroy_objects() {
-    for (; !destroyers.empty(); destroyers.pop_back()) destroyers.back()();
+size_t object_count() { return destroyers.size(); }
+
+void destroy_objects(size_t kept) {
+    for (; destroyers.size() > kept; destroyers.pop_back()) destroyers.back()();
 }
 
 } // namespace spinel::tool

@@ -23,9 +23,10 @@ struct Refusal : std::runtime_error {
 };
 void check(dnnl_status_t status, const char *function);
 
-// Objects from MAKE last until `destroy_objects`.
+// Objects from MAKE last until `destroy_objects`, which spares the `kept` oldest.
 void destroy_later(std::function<void()> destroy);
-void destroy_objects();
+size_t object_count();
+void destroy_objects(size_t kept = 0);
 
 } // namespace spinel::tool
 

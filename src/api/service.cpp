@@ -54,7 +54,9 @@ dnnl_status_t dnnl_set_verbose(int level) {
 }
 
 dnnl_status_t dnnl_verbose_profiling_enabled(int *enabled) {
-    return guard(__func__, [&] { deref(enabled, "enabled") = is_verbose(Verbose::exec, "primitive"); });
+    return guard(__func__, [&] {
+        deref(enabled, "enabled") = is_verbose(Verbose::exec, "primitive") || is_verbose(Verbose::create, "primitive");
+    });
 }
 
 dnnl_status_t dnnl_get_default_fpmath_mode(dnnl_fpmath_mode_t *mode) {

@@ -52,26 +52,30 @@ Job attention_job(const Problem &problem) {
     if (queries.size() != 4 || values.size() != 4) fail("'", problem.shape, "' is not attention in four dimensions");
     if (!problem.attributes.empty()) fail("attention is replayed only without attributes");
     const Dims keys{values[0], values[1], values[2], queries[3]}, scores{queries[0], queries[1], queries[2], values[2]};
-    const std::string type = problem.tensor({"query"}).type,
-                      mask = problem.settings.contains("msk") ? problem.setting("msk") : "";
+    Tensor layout = problem.tensor({"query"}); // for the keys, the values and the result too
+    layout.strides.clear();
+    const std::string type = layout.type, mask = problem.settings.contains("msk") ? problem.setting("msk") : "";
     const bool causal = mask.starts_with("causal");
 
     Job job{.arguments = {}, .flops = volume(scores) * double(queries[3] + values[3]) * (causal ? 1 : 2)};
     Graph graph;
     std::vector<Logical> ports;
     std::vector<const_dnnl_graph_tensor_t> tensors;
-    const auto port = [&](dnnl_data_type_t own_type, const Dims &dims, void *data) {
-        ports.push_back(graph.value(own_type, dims));
+    const auto port = [&](dnnl_data_type_t own_type, const Dims &dims, void *data, const Dims &strides) {
+        std::ranges::copy(strides, ports.emplace_back(graph.value(own_type, dims)).layout.strides);
         tensors.push_back(MAKE(dnnl_graph_tensor, dnnl_graph_tensor_create, &ports.back(), cpu_engine(), data));
         return ports.back();
     };
+    std::vector<dnnl_graph_tensor_t> bound; // the tensor of each argument
     const auto argument = [&](int id, const Dims &dims) {
-        job.arguments.push_back({id, allocate(row_major(type, dims))});
-        return port(types[type], dims, data_of(job.arguments.back().memory));
+        const Desc desc = id == DNNL_ARG_SRC_3 ? row_major(type, dims) : describe_exactly(layout, dims);
+        job.arguments.push_back({id, allocate(desc)});
+        const Logical own = port(types[type], dims, nullptr, strides_of(desc));
+        return bound.push_back(const_cast<dnnl_graph_tensor_t>(tensors.back())), own;
     };
     const auto constant = [&](float value) {
         auto *data = static_cast<float *>(data_of(allocate(row_major("f32", {1}))));
-        return *data = value, port(dnnl_f32, {1}, data);
+        return *data = value, port(dnnl_f32, {1}, data, {1});
     };
     const auto step = [&](dnnl_graph_op_kind_t kind, const std::vector<Logical> &inputs) {
         return graph.add(kind, inputs, graph.value(dnnl_f32, scores));
@@ -108,7 +112,9 @@ Job attention_job(const Problem &problem) {
     CALL(dnnl_graph_partition_compile, partition, compiled, inputs, addresses.data(), 1, &addresses[inputs],
          cpu_engine());
     job.creation_seconds = seconds_now() - start, job.implementation = "graph";
-    job.run = [=]() mutable {
+    job.run = [=](const Arguments &arguments) mutable {
+        for (size_t i = 0; i < bound.size(); ++i)
+            CALL(dnnl_graph_tensor_set_data_handle, bound[i], data_of(arguments[i].memory));
         CALL(dnnl_graph_compiled_partition_execute, compiled, cpu_stream(), inputs, tensors.data(), 1,
              &tensors[inputs]);
         CALL(dnnl_stream_wait, cpu_stream());

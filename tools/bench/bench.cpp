@@ -158,7 +158,7 @@ int bench(Invocation &invocation) {
     invocation.options.custom_help(
         "[OPTION...] [LOG...]\n\n"
         "A LOG is what a program printed under ONEDNN_VERBOSE=profile_exec, or - for the standard input.\n"
-        "With no log and no suite, it runs every suite but the sweep.\n"
+        "With no log and no suite, it runs every suite but the models and the sweep.\n"
         "The exit status is 1 if results differ, if Spinel fails, or if nothing in a log can be replayed.");
     auto add = invocation.options.add_options();
     add("a,against", "Also run this libdnnl.so.3, and compare the results", value<std::string>(), "LIBRARY");

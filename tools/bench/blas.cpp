@@ -37,14 +37,14 @@ Job blas_job(const Problem &problem) {
     CALL(name, a.order, b.order, 'F', m, n, k, alpha, (type *)a.data, a.pitch, 0, (int8_t *)b.data, b.pitch, 0, beta, \
          (int32_t *)c.data, c.pitch, &no_offset)
     if (all == "f32f32f32")
-        job.run = [=] {
+        job.run = [=](const Arguments &) {
             CALL(dnnl_sgemm, a.order, b.order, m, n, k, alpha, (float *)a.data, a.pitch, (float *)b.data, b.pitch, beta,
                  (float *)c.data, c.pitch);
         };
     else if (all == "u8s8s32")
-        job.run = [=] { SPINEL_INTEGERS(dnnl_gemm_u8s8s32, uint8_t); };
+        job.run = [=](const Arguments &) { SPINEL_INTEGERS(dnnl_gemm_u8s8s32, uint8_t); };
     else if (all == "s8s8s32")
-        job.run = [=] { SPINEL_INTEGERS(dnnl_gemm_s8s8s32, int8_t); };
+        job.run = [=](const Arguments &) { SPINEL_INTEGERS(dnnl_gemm_s8s8s32, int8_t); };
     else
         fail("the public API has no BLAS call for ", all);
     return job;

@@ -9,13 +9,19 @@ inline const Names<dnnl_alg_kind_t> algorithms{"algorithm", {SPINEL_ALGORITHMS(S
 
 struct Job {
     Arguments arguments; // the caller fills them
-    std::function<void()> run{};
+    std::function<void(const Arguments &)> run{};
     std::function<void()> prepare = [] {}; // after they are filled
     double flops = 0;
     double creation_seconds = 0;
     std::string implementation{};
+    Arguments parameters{}; // a model's weights, already filled
 };
 
+Job job_for(const Problem &problem);
+bool is_data(int id);
+bool is_output(int id, const Problem &problem);
+
+Job model_job(const Problem &problem);
 Job primitive_job(const Problem &problem);
 Job blas_job(const Problem &problem);
 Job attention_job(const Problem &problem);

@@ -6,11 +6,12 @@ namespace {
 // The letter of a spatial axis.
 char letter_of(const Dims &dims, size_t axis) { return "dhw"[axis + 3 - dims.size()]; }
 
-// The padding keeps the size at stride 1, for an odd kernel. An even one has just enough for the stride.
+// The padding keeps the size at stride 1, for an odd kernel. An even one has just enough for the stride, as has
+// one that covers the image.
 std::string windows(const Dims &src, Dim kernel, Dim stride, Dim dilation, bool reversed) {
     std::string all;
     const Dim span = (kernel - 1) * (dilation + 1) + 1,
-              padding = kernel % 2 ? span / 2 : std::max<Dim>(span - stride, 0) / 2;
+              padding = kernel % 2 && kernel != stride ? span / 2 : std::max<Dim>(span - stride, 0) / 2;
     for (size_t axis = 2; axis < src.size(); ++axis) {
         const char own = letter_of(src, axis);
         const Dim output =
@@ -130,9 +131,10 @@ std::string Data::reorder(const std::string &to_layout, const std::string &to_ty
                 join(dims, "x"));
 }
 
-std::string attention(Dim batch, Dim heads, Dim queries, Dim keys, Dim width, const std::string &mask) {
+std::string attention(Dim batch, Dim heads, Dim queries, Dim keys, Dim width, const std::string &mask,
+                      const std::string &layout) {
     const std::string outer = text(batch, 'x', heads, 'x');
-    return line("sdpa", "undef", {tensor("query", "f32", "")}, "", mask.empty() ? "" : "msk:" + mask,
+    return line("sdpa", "undef", {tensor("query", "f32", layout)}, "", mask.empty() ? "" : "msk:" + mask,
                 text(outer, queries, 'x', width, ':', outer, width, 'x', keys, ':', outer, keys, 'x', width));
 }
 

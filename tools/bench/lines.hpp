@@ -59,7 +59,8 @@ struct Data {
     std::vector<std::string> named(std::vector<std::string> names, const char *gradient = nullptr) const;
 };
 
-std::string attention(Dim batch, Dim heads, Dim queries, Dim keys, Dim width, const std::string &mask = "");
+std::string attention(Dim batch, Dim heads, Dim queries, Dim keys, Dim width, const std::string &mask = "",
+                      const std::string &layout = "");
 std::string rnn(const std::string &cell, Dim steps, Dim batch, Dim channels,
                 const std::string &pass = "forward_inference");
 

@@ -381,7 +381,7 @@ Job primitive_job(const Problem &problem) {
     job.implementation = implementation;
     job.arguments = arguments_of(pd, problem);
     std::ranges::copy(creator.attribute_arguments, std::back_inserter(job.arguments));
-    job.run = [primitive, arguments = job.arguments] { execute(primitive, arguments); };
+    job.run = [primitive](const Arguments &arguments) { execute(primitive, arguments); };
     const bool is_linear = problem.kind.ends_with("convolution") || problem.kind == "inner_product";
     if (made.backward && !is_linear)
         job.prepare = [=, arguments = job.arguments] { run_forward(made.forward, problem, arguments); };

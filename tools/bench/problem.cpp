@@ -99,7 +99,7 @@ Dims Problem::spatial(char letter) const {
 
 std::string Problem::label() const {
     std::vector<std::string> words{kind}, own_types, layouts;
-    if (backward()) words.push_back(pass);
+    if (backward() || (kind == "model" && pass == "forward_training")) words.push_back(pass);
     if (settings.contains("alg") && !setting("alg").ends_with("_direct"))
         words.push_back(setting("alg").substr(setting("alg").starts_with(kind + '_') ? kind.size() + 1 : 0));
     for (const Tensor &own : tensors) {
@@ -124,7 +124,7 @@ double Problem::tolerance() const {
                       ? 2e-2
                       : 2e-4;
     for (const Tensor &own : tensors) {
-        const bool is_result = own.name.starts_with("d"); // dst, data or diff
+        const bool is_result = own.name.starts_with("d") || kind == "model"; // dst, data or diff
         if (own.type.ends_with("f16") || (is_result && own.type != "f32")) most = std::max(most, 2e-2);
         if (is_result && own.type.find("_e") != std::string::npos) most = 0.2;
     }

@@ -1,6 +1,5 @@
 #include "bench/replay.hpp"
 
-#include <chrono>
 #include <cmath>
 
 #include "bench/job.hpp"
@@ -8,35 +7,28 @@
 namespace spinel::tool {
 namespace {
 
-bool is_data(int id) { return id != DNNL_ARG_WORKSPACE && id != DNNL_ARG_SCRATCHPAD; }
-
-bool is_output(int id, const Problem &problem) {
-    if (problem.backward())
-        return id >= DNNL_ARG_DIFF_SRC && id <= DNNL_ARG_DIFF_SHIFT
-               && (id < DNNL_ARG_DIFF_DST || id > DNNL_ARG_DIFF_DST_2);
-    return (id >= DNNL_ARG_DST && id <= DNNL_ARG_DST_2) || id == DNNL_ARG_MEAN || id == DNNL_ARG_VARIANCE;
-}
-
 Answer start(Job &job, const Problem &problem, bool trace) {
     destroy_objects();
-    job = problem.kind == "gemm_api" ? blas_job(problem)
-          : problem.kind == "sdpa"   ? attention_job(problem)
-                                     : primitive_job(problem);
+    job = job_for(problem);
     const auto fill_all = [&](bool tame) {
         // Large weights would make an RNN chaotic.
         for (const dnnl_exec_arg_t &argument : job.arguments)
             if (is_data(argument.arg)) fill(argument, tame, problem.kind == "rnn" ? 1.f / 16 : 1);
     };
     fill_all(true), job.prepare();
-    FUNCTION(dnnl_set_verbose)(trace), job.run(), FUNCTION(dnnl_set_verbose)(0);
+    FUNCTION(dnnl_set_verbose)(trace), job.run(job.arguments), FUNCTION(dnnl_set_verbose)(0);
 
     Answer answer{{{"implementation", job.implementation},
                    {"creation_seconds", job.creation_seconds},
                    {"flops", job.flops},
                    {"outputs", Json::object()}}};
+    const auto size_of = [](dnnl_memory_t memory) {
+        return double(FUNCTION(dnnl_memory_desc_get_size)(desc_of(memory)));
+    };
     double bytes = 0;
+    for (const dnnl_exec_arg_t &parameter : job.parameters) bytes += size_of(parameter.memory);
     for (auto [id, memory] : job.arguments) {
-        if (id != DNNL_ARG_SCRATCHPAD) bytes += double(FUNCTION(dnnl_memory_desc_get_size)(desc_of(memory)));
+        if (id != DNNL_ARG_SCRATCHPAD) bytes += size_of(memory);
         if (!is_output(id, problem)) continue;
         const size_t first = answer.values.size();
         append_values(memory, answer.values);
@@ -44,6 +36,7 @@ Answer start(Job &job, const Problem &problem, bool trace) {
     }
     answer.fields["bytes"] = bytes;
     fill_all(false);
+    for (size_t index = 0; index < job.parameters.size(); ++index) fill(job.parameters[index], false, 1, index);
     return answer;
 }
 
@@ -53,7 +46,7 @@ double seconds_of(const Job &job, double budget) {
     double best = INFINITY;
     for (Dim calls = 1; std::isinf(best) || seconds_now() < end;) {
         const double begin = seconds_now();
-        for (Dim call = 0; call < calls; ++call) job.run();
+        for (Dim call = 0; call < calls; ++call) job.run(job.arguments);
         const double elapsed = seconds_now() - begin;
         elapsed < least ? void(calls *= 2) : void(best = std::min(best, elapsed / double(calls)));
     }
@@ -75,10 +68,6 @@ Json describe_library() {
 }
 
 } // namespace
-
-double seconds_now() {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
 
 Replayer::Replayer(const std::filesystem::path &library, unsigned timeout, bool trace)
     : worker_([library] { load(library); },

@@ -14,6 +14,19 @@ Workload suite(const char *name, const std::vector<std::string> &problems) {
     return workload;
 }
 
+Workload models() {
+    const auto model = [](const char *name, const char *type, const char *shape,
+                          const char *pass = "forward_inference") {
+        return line("model", pass, {tensor("src", type, dims_from(shape).size() == 4 ? "acdb" : "")}, "",
+                    text("alg:", name), shape);
+    };
+    return suite("models",
+                 {model("resnet50", "f32", "1x3x224x224"), model("resnet50", "f32", "8x3x224x224"),
+                  model("resnet50", "u8", "1x3x224x224"), model("resnet50", "f32", "4x3x224x224", "forward_training"),
+                  model("mobilenet_v2", "f32", "1x3x224x224"), model("bert_base", "f32", "128x768"),
+                  model("llama_int4", "f32", "128x2048"), model("llama_int4", "f32", "1x2048")});
+}
+
 } // namespace
 
 std::vector<Workload> fixed_suites() {
@@ -77,6 +90,7 @@ std::vector<Workload> fixed_suites() {
 }
 
 Workload suite_named(const std::string &name, unsigned seed, unsigned count) {
+    if (name == "models") return models();
     if (name == "sweep") return sweep(seed, count);
     for (const Workload &own : fixed_suites())
         if (own.name == name) return own;
@@ -86,7 +100,7 @@ Workload suite_named(const std::string &name, unsigned seed, unsigned count) {
 std::string suite_names() {
     std::string names;
     for (const Workload &own : fixed_suites()) names += own.name + ", ";
-    return names + "sweep";
+    return names + "models, sweep";
 }
 
 } // namespace spinel::tool

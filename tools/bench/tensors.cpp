@@ -15,6 +15,12 @@ template <class T> T query(Desc desc, dnnl_query_t what) {
     return CALL(dnnl_memory_desc_query, desc, what, &result), result;
 }
 
+Dims list_of(Desc desc, dnnl_query_t what) {
+    const int rank = desc ? query<int>(desc, dnnl_query_ndims_s32) : 0;
+    const Dim *values = rank ? query<const Dim *>(desc, what) : nullptr;
+    return {values, values + rank};
+}
+
 // f32 values in row-major order, in memory that the caller frees.
 std::unique_ptr<dnnl_memory, dnnl_status_t (*)(dnnl_memory_t)> plain_like(dnnl_memory_t memory, float *values) {
     dnnl_memory_t plain = nullptr;
@@ -66,11 +72,8 @@ Desc describe_exactly(Tensor tensor, const Dims &dims) { return tensor.any = fal
 
 Desc row_major(const std::string &type, const Dims &dims) { return describe(Tensor{"", type}, dims); }
 
-Dims dims_of(Desc desc) {
-    const int rank = desc ? query<int>(desc, dnnl_query_ndims_s32) : 0;
-    const Dim *dims = rank ? query<const Dim *>(desc, dnnl_query_dims) : nullptr;
-    return {dims, dims + rank};
-}
+Dims dims_of(Desc desc) { return list_of(desc, dnnl_query_dims); }
+Dims strides_of(Desc desc) { return list_of(desc, dnnl_query_strides); }
 
 Desc desc_of(dnnl_memory_t memory) {
     Desc desc = nullptr;
@@ -86,15 +89,16 @@ void *data_of(dnnl_memory_t memory) {
     return CALL(dnnl_memory_get_data_handle, memory, &data), data;
 }
 
-void copy(dnnl_memory_t from, dnnl_memory_t to) {
+std::function<void()> copier(dnnl_memory_t from, dnnl_memory_t to) {
     const auto pd = MAKE(dnnl_primitive_desc, dnnl_reorder_primitive_desc_create, desc_of(from), cpu_engine(),
                          desc_of(to), cpu_engine(), nullptr);
-    const dnnl_exec_arg_t ends[] = {{DNNL_ARG_FROM, from}, {DNNL_ARG_TO, to}};
-    CALL(dnnl_primitive_execute, MAKE(dnnl_primitive, dnnl_primitive_create, pd), cpu_stream(), 2, ends);
-    CALL(dnnl_stream_wait, cpu_stream());
+    return [from, to, primitive = MAKE(dnnl_primitive, dnnl_primitive_create, pd)] {
+        const dnnl_exec_arg_t ends[] = {{DNNL_ARG_FROM, from}, {DNNL_ARG_TO, to}};
+        CALL(dnnl_primitive_execute, primitive, cpu_stream(), 2, ends), CALL(dnnl_stream_wait, cpu_stream());
+    };
 }
 
-void fill(const dnnl_exec_arg_t &argument, bool tame, float size) {
+void fill(const dnnl_exec_arg_t &argument, bool tame, float size, size_t seed) {
     const Desc desc = desc_of(argument.memory);
     const auto type = query<dnnl_data_type_t>(desc, dnnl_query_data_type);
     if (!tame && type != dnnl_s8) return;
@@ -103,7 +107,7 @@ void fill(const dnnl_exec_arg_t &argument, bool tame, float size) {
     const auto value_of = [&](int byte) -> float {
         if (id & DNNL_ARG_ATTR_ZERO_POINTS) return float(byte % 4);
         if (id & DNNL_ARG_ATTR_SCALES || id == DNNL_ARG_VARIANCE)
-            return float(128 + (byte >> 1)) / (id == (DNNL_ARG_ATTR_SCALES | DNNL_ARG_WEIGHTS) ? 65536.f : 256.f);
+            return float(128 + (byte >> 1)) / (id == (DNNL_ARG_ATTR_SCALES | DNNL_ARG_WEIGHTS) ? 65536 / size : 256.f);
         switch (type) {
         case dnnl_u8: return float(byte);
         case dnnl_s32:
@@ -116,7 +120,7 @@ void fill(const dnnl_exec_arg_t &argument, bool tame, float size) {
     float choices[256];
     for (int byte = 0; byte < 256; ++byte) choices[byte] = value_of(byte);
     std::vector<float> values(size_t(volume(dims_of(desc))));
-    uint64_t state = id;
+    uint64_t state = id + (seed << 32);
     for (float &value : values) value = choices[(state = state * 6364136223846793005 + 1442695040888963407) >> 56];
     if (!values.empty()) copy(plain_like(argument.memory, values.data()).get(), argument.memory);
 }

@@ -22,14 +22,16 @@ Desc describe(const std::optional<Tensor> &tensor, const Dims &dims);
 Desc describe_exactly(Tensor tensor, const Dims &dims);
 Desc row_major(const std::string &type, const Dims &dims);
 Dims dims_of(Desc desc);
+Dims strides_of(Desc desc);
 Desc desc_of(dnnl_memory_t memory);
 
 dnnl_memory_t allocate(Desc desc);
 void *data_of(dnnl_memory_t memory);
-void copy(dnnl_memory_t from, dnnl_memory_t to);
-// The values follow from the argument's number. oneDNN's int8 sums may saturate, or lose the lowest bit of the
-// weights, unless they are `tame`. Floating-point values are below `size`, and exact in 16 bits.
-void fill(const dnnl_exec_arg_t &argument, bool tame, float size);
+std::function<void()> copier(dnnl_memory_t from, dnnl_memory_t to);
+inline void copy(dnnl_memory_t from, dnnl_memory_t to) { copier(from, to)(); }
+// The values follow from the argument's number and the seed. oneDNN's int8 sums may saturate, or lose the lowest bit of
+// the weights, unless they are `tame`. `size` multiplies floating-point values and the scales of weights.
+void fill(const dnnl_exec_arg_t &argument, bool tame, float size, size_t seed = 0);
 // In row-major order.
 void append_values(dnnl_memory_t memory, std::vector<float> &values);
 
