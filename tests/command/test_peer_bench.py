@@ -32,6 +32,10 @@ class Peer(Case):
         kinds = {(fields[0], fields[-1]) for fields in own}
         self.assertEqual({fields for fields in others - own if (fields[0], fields[-1]) in kinds}, set())
 
+    def test_a_whole_model_agrees(self):
+        line = "onednn_verbose,exec,cpu,model,,forward_inference,src:f32::blocked:acdb::f0,,alg:mobilenet_v2,1x3x224x224,1"
+        self.assertEqual([row["agrees"] for row in self.replay(line, "-a", os.environ["PEER"])["operations"]], [True])
+
     def test_a_replay_prints_the_lines_that_it_was_given(self):
         log = subprocess.run([os.environ["STRESS"], "--gtest_filter=StressReference*"], capture_output=True, check=True, text=True,
                              env={**os.environ, "ONEDNN_VERBOSE": "1", "SPINEL_TEST_CASES": "0.3"}).stdout
