@@ -6,7 +6,8 @@ function(add_emulated_test name processor kernels filter)
 endfunction()
 
 set(not_emulated "Environment.*:Verbose.*") # these start the test program again
+set(slow "*.Bf16RunsOnEveryProcessor:*Threading.*:UserPool.*") # and alike for every length of vector
 add_emulated_test(NEON cortex-a53 neon "*Kernels*:*Gemm*:MatmulQuantization*")
 add_emulated_test(NEON_dot neoverse-n1 neon "-${not_emulated}")
-add_emulated_test(SVE256 max,sve256=on sve256 "-${not_emulated}")
-add_emulated_test(SVE512 max,sve512=on sve512 "-${not_emulated}")
+add_emulated_test(SVE256 max,sve256=on sve256 "-${not_emulated}:${slow}")
+add_emulated_test(SVE512 max,sve512=on sve512 "-${not_emulated}:${slow}")
