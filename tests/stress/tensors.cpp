@@ -104,7 +104,8 @@ dnnl_primitive_attr_t Tensors::attributes(const Dims &dst) {
             CALL(driver_, post_ops_append_eltwise, post_ops, algorithm, alpha, 1.F);
             driver_.note("then", dnnl_alg_kind2str(algorithm));
             formula = [=](const Reference &, const Dims &, double x) {
-                return std::array{x > 0 ? x : alpha * x, alpha * x + 1, std::abs(x), std::tanh(x)}[choice];
+                return std::array{std::max(x, alpha == 0 ? 0 : alpha * x), alpha * x + 1, std::abs(x),
+                                  std::tanh(x)}[choice];
             };
         } else {
             const int choice = driver_.below(4);
