@@ -34,6 +34,7 @@ struct Axis {
 
     bool affine() const { return inner.empty(); }
     bool is(Dim step) const { return affine() && stride == step; }
+    bool has_only(Factor factor) const { return inner.size() == 1 && inner[0] == factor; }
     // The distance between neighbours within a run, and the length of a run.
     Dim step() const { return affine() ? stride : inner[0].stride; }
     Dim run() const { return affine() ? std::numeric_limits<Dim>::max() : inner[0].extent; }

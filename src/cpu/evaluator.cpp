@@ -1,7 +1,10 @@
 #include "cpu/evaluator.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
+
+#include "cpu/kernels/fusions.hpp"
 
 namespace spinel::cpu {
 namespace {
@@ -20,6 +23,15 @@ double cycles_per_vector(Op op) {
 
 bool is_constant(const Axis &axis, Range range) {
     return range.size() == 1 || (axis.step() == 0 && axis.in_one_run(range));
+}
+
+// Leaves out those that repeat the first column or the first vector.
+template <class T> Range distinct_columns(const View &view, Range columns) {
+    const Axis &axis = *view.columns;
+    if (is_constant(axis, columns)) return columns.slice(columns.begin, 1);
+    if (axis.stride != 0) return columns;
+    const Dim lanes = kernels().elements<T>().lanes;
+    return axis.has_only({lanes, 1}) && columns.begin % lanes == 0 ? columns.slice(columns.begin, lanes) : columns;
 }
 
 uint64_t integer_at(const View &view) {
@@ -44,18 +56,19 @@ template <class T>
 void load_values(const View &view, Range rows, Range columns, const Slots<T> &slots, int slot, Values<T> &values) {
     const bool by_row = !is_constant(*view.rows, rows);
     if (!by_row) rows.end = rows.begin + 1;
-    if (columns.size() > 1 && is_constant(*view.columns, columns)) {
+    const Range own = distinct_columns<T>(view, columns);
+    if (own.size() == 1 && columns.size() > 1) {
         T *to = slots.place(slot, by_row, false, values);
         if (view.type == type_of<T> && !by_row)
             *to = *view.at<T>(rows.begin, columns.begin);
         else
             load_tile(view.transposed(), columns.slice(columns.begin, 1), rows, to, 0);
         kernels().elements<T>().splat_rows(to, rows.size());
-    } else if (view.is_array(type_of<T>, rows, columns)) {
-        values.data = view.at<T>(rows.begin, columns.begin), values.row_stride = by_row ? view.rows->step() : 0,
-        values.step = 1;
+    } else if (view.describe(rows, own, values)) {
+        if (own != columns) values.step = 0;
     } else {
-        load_tile(view, rows, columns, slots.place(slot, by_row, true, values), slots.stride);
+        T *to = slots.place(slot, by_row, own == columns, values);
+        load_tile(view, rows, own, to, values.row_stride);
     }
 }
 
@@ -79,7 +92,7 @@ void draw(Op op, const View *views, const Values<T> &argument, Range rows, Range
 
 } // namespace
 
-// Orders the nodes that a goal needs, and fuses pairs of them that have a kernel.
+// Orders the nodes that a goal needs, and fuses trees of them that have a kernel.
 class Evaluator::Compiler {
 public:
     Compiler(Evaluator &evaluator, const Expression &expression, const Goal &goal)
@@ -98,13 +111,13 @@ public:
     int emit(int index) {
         if (instruction_of_[index] != none) return instruction_of_[index];
         const Expression::Node &node = nodes_[index];
-        Instruction instruction{
-            node.op, {none, none, none, none, none}, is_fold(node.op) ? 0 : int(node.op), node.input, none};
+        Instruction instruction{node.op, {}, is_fold(node.op) ? 0 : int(node.op), node.input, none};
+        instruction.arguments.fill(none);
         std::copy_n(node.arguments.begin(), arguments_of(index), instruction.arguments.begin());
         if (node.op == Op::fold_sum && arguments_of(index))
             fuse_terms(instruction);
         else if (!evaluator_.f64_)
-            fuse(instruction);
+            fuse(index, instruction);
         for (int &argument : instruction.arguments)
             if (argument != none) argument = emit(argument);
         if (is_fold(node.op)) instruction.source = expression_.folds_before(index);
@@ -132,38 +145,64 @@ private:
     }
 
     // A difference from an input is cheaper to repeat than to keep.
-    bool absorbs(int index, Op op) const {
+    bool absorbs(int index, int uses) const {
         const Expression::Node &node = nodes_[index];
-        return node.op == op && instruction_of_[index] == none
-               && (uses_[index] == 1 || (op == Op::subtract && nodes_[node.arguments[0]].op == Op::input));
+        return uses_[index] == uses || (node.op == Op::subtract && nodes_[node.arguments[0]].op == Op::input);
     }
 
     void fuse_terms(Instruction &sum) const {
-        if (!absorbs(sum.arguments[0], Op::multiply)) return;
+        if (!may_start(sum.arguments[0], Op::multiply) || !absorbs(sum.arguments[0], 1)) return;
         const auto &factors = nodes_[sum.arguments[0]].arguments;
-        const bool squares = factors[0] == factors[1] && absorbs(factors[0], Op::subtract);
+        const bool squares = factors[0] == factors[1] && may_start(factors[0], Op::subtract) && absorbs(factors[0], 2);
         std::copy_n(squares ? nodes_[factors[0]].arguments.begin() : factors.begin(), 2, sum.arguments.begin());
         sum.kernel = int(squares ? Terms::squared_differences : Terms::products);
     }
 
-    void fuse(Instruction &outer) const {
-        const bool commutes = one_of(outer.op, Op::add, Op::multiply, Op::multiply_add);
-        for (const Fusion &fusion : fusions)
-            for (int position = fusion.position; fusion.outer == outer.op && position <= fusion.position + commutes;
-                 ++position) {
-                if (!absorbs(outer.arguments[position], fusion.inner)) continue;
-                const std::array own = outer.arguments;
-                const auto &inner = nodes_[own[position]].arguments;
-                const bool triple = fusion.first != Op::input;
-                if (triple && !absorbs(inner[0], fusion.first)) continue;
-                int *next =
-                    std::copy_n(nodes_[inner[0]].arguments.begin(), arity(fusion.first), outer.arguments.begin());
-                next = std::copy_n(inner.begin() + triple, arity(fusion.inner) - triple, next);
-                for (int i = 0; i < arity(outer.op); ++i)
-                    if (i != position) *next++ = own[i];
-                outer.kernel = op_count + int(&fusion - fusions);
-                return count_time(fusion.inner);
-            }
+    struct Match {
+        std::array<int, most_arguments> leaves;
+        std::array<std::pair<int, int>, 20> inner; // nodes, with their uses inside the tree
+        int count = 0;
+    };
+
+    bool matches(const Fusion &fusion, int term, int index, Match &match, bool counts = true) const {
+        const Term &wanted = fusion.terms[term];
+        const Expression::Node &node = nodes_[index];
+        if (arity(wanted.op) == 0) {
+            const int earlier = std::exchange(match.leaves[wanted.number], index);
+            return (earlier == none || earlier == index)
+                   && (wanted.op == Op::input || (node.op == Op::constant && !std::isnan(node.constant)));
+        }
+        if (node.op != wanted.op || instruction_of_[index] != none) return false;
+        const auto end = match.inner.begin() + match.count;
+        const auto own = std::ranges::find(match.inner.begin(), end, index, &std::pair<int, int>::first);
+        if (own == end) *own = {index, 0}, ++match.count;
+        own->second += counts;
+        const auto take = [&](bool swapped) {
+            for (int i = 0, next = term + 1; i < arity(node.op); ++i, next = fusion.end_of(next))
+                if (!matches(fusion, next, node.arguments[i < 2 && swapped ? 1 - i : i], match, own == end))
+                    return false;
+            return true;
+        };
+        // The first factor or term is the one with the wanted operation.
+        const Op first = fusion.terms[term + 1].op;
+        return take(one_of(node.op, Op::add, Op::multiply, Op::multiply_add) && arity(first)
+                    && !may_start(node.arguments[0], first));
+    }
+    bool may_start(int index, Op op) const { return nodes_[index].op == op && instruction_of_[index] == none; }
+
+    void fuse(int index, Instruction &instruction) const {
+        static_assert(most_arguments == Fusion::most_leaves);
+        for (const Fusion &fusion : fusions) {
+            if (fusion.terms[0].op != instruction.op) continue;
+            Match match;
+            match.leaves.fill(none);
+            if (!matches(fusion, 0, index, match)) continue;
+            const auto inner = std::span(match.inner).subspan(1, match.count - 1);
+            if (!std::ranges::all_of(inner, [&](auto own) { return absorbs(own.first, own.second); })) continue;
+            instruction.arguments = match.leaves, instruction.kernel = op_count + int(&fusion - fusions.data());
+            for (const auto &[node, uses] : inner) count_time(nodes_[node].op);
+            return;
+        }
     }
 
     Evaluator &evaluator_;
@@ -204,6 +243,26 @@ void Evaluator::assign_slots() {
     slots_ = int(busy_until.size()) + 1;
 }
 
+bool Evaluator::streams(std::span<const Operand> operands) const {
+    const bool has_rows = !row_axis(operands.back()).is(0);
+    const DataType type = copies_ ? operands.back().type : dnnl_f32;
+    SmallArray<int> varies(instructions_.size()); // 1 by row, and 2 by column
+    int passes = operands.back().type != type || stores_.size() > 1;
+    for (int index = 0; const Instruction &instruction : instructions_) {
+        int &own = varies[index++] = is_random(instruction.op) ? 3 : 0;
+        for (const int argument : instruction.arguments)
+            if (argument != none) own |= varies[argument];
+        if (instruction.op != Op::input) {
+            passes += own == 3;
+            continue;
+        }
+        const Operand &input = operands[instruction.source];
+        own = (!has_rows || !row_axis(input).is(0)) | (column_axis(input).stride != 0) << 1;
+        passes += own == 3 && input.type != type;
+    }
+    return passes <= 1;
+}
+
 template <class T>
 void Evaluator::run_in(const View *views, Range rows, Range columns, void *workspace, const Folds *folds) const {
     const ElementKernels<T> &use = kernels().elements<T>();
@@ -214,12 +273,15 @@ void Evaluator::run_in(const View *views, Range rows, Range columns, void *works
         constants = f32_constants_.data();
     else
         constants = f64_constants_.data();
-    // The last instruction writes the only output in place, if that is an array.
+    // The last instruction writes the only output in place, if it can.
     const View *target = stores_.size() == 1 && stores_[0].instruction + 1 == std::ssize(instructions_)
                              ? views + stores_[0].view
                              : nullptr;
+    Values<T> output{};
     const Instruction *in_place =
-        target && target->is_array(type_of<T>, rows, columns) ? &instructions_.back() : nullptr;
+        target && target->describe(rows, columns, output) && output.step && (output.row_stride || height == 1)
+            ? &instructions_.back()
+            : nullptr;
 
     if (copies_ && copy_tile(views[instructions_[0].source], *target, rows, columns)) return;
 
@@ -235,6 +297,8 @@ void Evaluator::run_in(const View *views, Range rows, Range columns, void *works
             arguments[count] = values + instruction.arguments[count];
             by_row |= arguments[count]->row_stride, by_column |= arguments[count]->step;
         }
+        for (int i = most_arguments - 1; i > count && instruction.arguments[i] != none; --i) // a fusion's constants
+            arguments[i] = values + instruction.arguments[i];
         if (op == Op::constant) {
             result = {constants + instruction.source, 0, 0};
         } else if (is_fold(op)) {
@@ -242,35 +306,38 @@ void Evaluator::run_in(const View *views, Range rows, Range columns, void *works
                       folds->across_rows ? 0 : widest_vector, !folds->across_columns};
             if (count)
                 use.fold(op, Terms(instruction.kernel), *arguments[0], *arguments[count - 1], height, width, result,
-                         folds->fresh);
+                         folds->fresh, folds->by_lane);
         } else if (op == Op::input) {
             const View &view = views[instruction.source];
-            if (&instruction == in_place)
-                return load_tile(view, rows, columns, target->at<T>(rows.begin, columns.begin), target->rows->step());
+            if (&instruction == in_place && output.step == 1
+                && !(view.describe(rows, columns, result) && result.step != 1))
+                return load_tile(view, rows, columns, const_cast<T *>(output.data), output.row_stride);
             load_values(view, rows, columns, slots, instruction.slot, result);
         } else if (is_random(op)) {
             draw(op, views + instruction.source, *arguments[0], rows, columns,
                  slots.place(instruction.slot, true, true, result), slots.stride);
         } else if (&instruction == in_place && (by_column || width == 1) && (by_row || height == 1)) {
-            return use.operations[instruction.kernel](arguments, height, width,
-                                                      target->at<T>(rows.begin, columns.begin), target->rows->step());
+            return use.operations[instruction.kernel](arguments, height, width, output);
         } else {
-            T *to = slots.place(instruction.slot, by_row, by_column, result);
-            use.operations[instruction.kernel](arguments, by_row ? height : 1, by_column ? width : use.lanes, to,
-                                               result.row_stride);
+            slots.place(instruction.slot, by_row, by_column, result);
+            use.operations[instruction.kernel](arguments, by_row ? height : 1, by_column ? width : use.lanes, result);
         }
     }
 
     for (const Store &store : stores_) {
         const View &view = views[store.view];
         const Range own_rows = is_constant(*view.rows, rows) ? rows.slice(rows.begin, 1) : rows;
-        const Range own_columns = is_constant(*view.columns, columns) ? columns.slice(columns.begin, 1) : columns;
+        const Range own_columns = distinct_columns<T>(view, columns);
         const Values<T> *value = values + store.instruction;
-        Values<T> widened;
-        if (value->step == 0 && own_columns.size() > use.lanes) {
-            use.apply(Op::max, *value, *value, value->row_stride ? height : 1, width,
-                      slots.place(slots_ - 1, value->row_stride, true, widened), slots.stride);
-            value = &widened;
+        if (own_columns.size() > use.lanes && (value->step != 1 || !view.columns->affine())) {
+            if (view.describe(own_rows, own_columns, output)) {
+                use.copy(*value, own_rows.size(), width, output);
+                continue;
+            }
+            if (value->step != 1) {
+                slots.place(slots_ - 1, value->row_stride, true, output);
+                use.copy(*value, value->row_stride ? height : 1, width, output), value = &output;
+            }
         }
         store_tile(value->data, value->row_stride, view, own_rows, own_columns);
     }

@@ -11,7 +11,8 @@ struct Folds {
     Dim state_size;      // in values
     bool across_columns; // or else across rows only
     bool across_rows;
-    bool fresh; // nothing has been folded in yet
+    bool by_lane; // each lane of the vectors along a row has its own result
+    bool fresh;   // nothing has been folded in yet
 };
 
 class Evaluator {
@@ -32,6 +33,10 @@ public:
     // An estimate for one point, leaving out memory traffic.
     double nanoseconds() const { return nanoseconds_; }
 
+    // Whether one kernel goes from memory to memory, so that no values wait in the cache. Work on what all rows or all
+    // columns share does not count.
+    bool streams(std::span<const Operand> operands) const;
+
     // `views` has the expression's inputs and then its outputs.
     void run(const View *views, Range rows, Range columns, void *workspace, const Folds *folds = nullptr) const {
         f64_ ? run_in<double>(views, rows, columns, workspace, folds)
@@ -39,9 +44,10 @@ public:
     }
 
 private:
+    static constexpr int most_arguments = 8;
     struct Instruction {
         Op op;
-        std::array<int, most_arguments> arguments; // earlier instructions
+        std::array<int, most_arguments> arguments; // earlier instructions, or none
         int kernel;                                // among the operations, or the Terms of a fold
         int source;                                // the input, constant or fold, by number
         int slot;

@@ -27,7 +27,7 @@ std::vector<float> sample_results(const Kernels &use) {
 
     const Values<float> x{inputs.data(), columns, 1}, y{inputs.data() + 1, 0, 1};
     for (int op = int(Op::abs); op <= int(Op::select); ++op)
-        use.f32.operations[op](std::array{&x, &y, &x}.data(), rows, columns, next(), columns);
+        use.f32.operations[op](std::array{&x, &y, &x}.data(), rows, columns, {next(), columns, 1});
     for (const DataType type : {dnnl_bf16, dnnl_f16, dnnl_s32, dnnl_s8, dnnl_u8, dnnl_s4, dnnl_f8_e4m3}) {
         const Rows stored{codes.data(), type, 0, offsets.data(), rows};
         use.f32.store(inputs.data(), columns, stored, columns);

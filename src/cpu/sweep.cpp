@@ -50,9 +50,9 @@ std::vector<Pass> passes_of(const Expression &expression, unsigned reduced_axes,
 // shared out in chunks, whose number depends on the shape alone so that the sums do too.
 class Sweep final : public Routine {
 public:
-    Sweep(const Expression &expression, unsigned reduced_axes, Tiling tiling)
+    Sweep(const Expression &expression, Tiling tiling, std::vector<Pass> passes)
         : tiling_(std::move(tiling)),
-          passes_(passes_of(expression, reduced_axes, tiling_.tiles == 1)),
+          passes_(std::move(passes)),
           fold_count_(expression.folds_before(int(expression.nodes.size()))),
           state_size_(tiling_.columns_reduced ? tiling_.height * widest_vector
                                               : round_up(tiling_.width, widest_vector)),
@@ -101,7 +101,7 @@ private:
 
         void walk(const Pass &pass, Dim block, Range tiles, void *states) {
             const Tiling &tiling = sweep_.tiling_;
-            Folds folds{states, sweep_.state_size_, tiling.columns_reduced, tiling.rows_reduced, true};
+            Folds folds{states, sweep_.state_size_, tiling.columns_reduced, tiling.rows_reduced, tiling.by_lane, true};
             if (pass.first_point_only) tiles = Range{0, 1}.slice(tiles.begin, 1);
             for (Dim index = tiles.begin; index < tiles.end; ++index, folds.fresh = false) {
                 const Tiling::Tile tile = tiling.tile(block, index);
@@ -148,7 +148,7 @@ private:
     template <class T> void join(Op op, T *state) const {
         const Dim stride = fold_count_ * state_size_;
         kernels().elements<T>().fold(op, Terms::plain, {state, stride, 1}, {state, stride, 1}, chunks_, state_size_,
-                                     {state, 0, 1}, true);
+                                     {state, 0, 1}, true, false);
         for (Dim chunk = 1; chunk < chunks_; ++chunk) std::copy_n(state, state_size_, state + chunk * stride);
     }
 
@@ -164,8 +164,15 @@ void compile(Reduce step, Routines &routines) {
     step.settle_empty_folds();
     if (step.expression.outputs.empty()) return;
     relabel_copies(step.expression);
-    for (Tiling &tiling : tilings_of(step))
-        routines.push_back(std::make_unique<Sweep>(step.expression, step.reduced_axes, std::move(tiling)));
+    for (Tiling &tiling : tilings_of(step)) {
+        // A Reduce's passes depend on its tiles, and a Map's tiles on its pass.
+        if (step.reduced_axes) tiling.cut(false);
+        std::vector<Pass> passes =
+            passes_of(step.expression, step.reduced_axes, !step.reduced_axes || tiling.tiles == 1);
+        const Evaluator &first = passes[0].evaluator;
+        if (!step.reduced_axes) tiling.cut(first.streams(tiling.pieces[0].operands));
+        routines.push_back(std::make_unique<Sweep>(step.expression, std::move(tiling), std::move(passes)));
+    }
 }
 
 void compile(Map step, Routines &routines) {

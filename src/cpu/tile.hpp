@@ -41,6 +41,20 @@ struct View {
         return type == element && (columns->step() == 1 || column_range.size() == 1)
                && columns->in_one_run(column_range) && rows->in_one_run(row_range);
     }
+    // Whether kernels can take the rectangle where it lies: it is an array, or has its columns in blocks of one vector.
+    template <class T> bool describe(Range row_range, Range column_range, Values<T> &values) const {
+        if (type != type_of<T> || !rows->in_one_run(row_range)) return false;
+        if ((columns->step() == 1 || column_range.size() == 1) && columns->in_one_run(column_range)) {
+            values.step = 1;
+        } else {
+            const Dim lanes = kernels().elements<T>().lanes;
+            if (!columns->has_only({lanes, 1}) || (columns->stride | column_range.begin) % lanes) return false;
+            values.step = columns->stride / lanes;
+        }
+        values.data = at<T>(row_range.begin, column_range.begin);
+        values.row_stride = row_range.size() > 1 ? rows->step() : 0;
+        return true;
+    }
 };
 
 template <class T> void load_tile(const View &from, Range rows, Range columns, T *to, Dim stride);

@@ -68,19 +68,25 @@ struct Axes {
 };
 
 // Chooses the rows and columns among the kept loops, or marks them as reduced.
-Axes choose_axes(Loops kept, const Nest *reduced, Tiling &tiling, bool &transposed) {
+Axes choose_axes(Loops kept, const Nest *reduced, Tiling &tiling) {
     Axes axes;
+    bool &transposed = tiling.transposed;
+    if (tiling.by_lane) axes.columns = take(kept, 2);
     if (reduced && !reduced->loops.empty()) {
         const Loop &inner = reduced->loops[0];
         const bool short_run = !kept.empty() && inner.extent < 8 && kept[0].extent > inner.extent;
-        tiling.columns_reduced = kept.empty() || (inner.strides[0] < kept[0].strides[0] && !short_run);
+        tiling.columns_reduced =
+            tiling.by_lane || kept.empty() || (inner.strides[0] < kept[0].strides[0] && !short_run);
         tiling.rows_reduced = !tiling.columns_reduced || kept.empty()
                               || (reduced->loops.size() > 1 && inner.extent < tile_values / 4
                                   && reduced->loops[1].strides[0] < kept[0].strides[0]);
     } else {
         tiling.rows_reduced = reduced;
     }
-    if (!tiling.columns_reduced && !kept.empty()) {
+    if (tiling.by_lane && !reduced) {
+        axes.columns.push_back(take(kept, 2)[0]);
+        transposed = std::ranges::max(axes.columns[1].strides) > axes.columns[0].extent;
+    } else if (!tiling.columns_reduced && !kept.empty()) {
         // A very short loop is better as the rows.
         if (kept.size() > 1 && kept[0].extent < 8 && kept[1].extent > kept[0].extent && !reduced)
             std::swap(kept[0], kept[1]);
@@ -88,59 +94,53 @@ Axes choose_axes(Loops kept, const Nest *reduced, Tiling &tiling, bool &transpos
         transposed = !reduced && bring_transposed_first(kept, axes.columns[0]);
     }
     // Rows of several loops must be copied, as transposed ones are anyway.
-    const Dim enough = transposed ? tile_values : tile_values / 8;
+    const Dim enough = tiling.by_lane ? 0 : transposed ? tile_values : tile_values / 8;
     if (!tiling.rows_reduced)
         axes.rows = take(kept, tiling.columns_reduced ? 2 : std::max<Dim>(2, enough / extent_of(axes.columns)));
     axes.outer = std::move(kept);
     return axes;
 }
 
-// Whether the expression is a copy, or one or two operations on f32 and perhaps a relu, so that no values wait in the
-// cache. Operations on what all rows or all columns share do not count.
-bool streams(const Expression &expression, const Tiling::Piece &piece) {
-    std::vector<int> varies; // 1 by row, and 2 by column
-    int operations = 0;
-    bool ends_in_relu = false;
-    for (const Expression::Node &node : expression.nodes) {
-        int own = is_random(node.op) ? 3 : 0;
-        if (node.op == Op::input) {
-            const Operand &input = piece.operands[node.input];
-            own = (piece.rows == 1 || !row_axis(input).is(0)) | !column_axis(input).is(0) << 1;
-        }
-        for (int i = 0; i < arity(node.op); ++i) own |= varies[node.arguments[i]];
-        varies.push_back(own);
-        if (own != 3 || arity(node.op) == 0) continue;
-        ++operations, ends_in_relu = node.op == Op::max;
-    }
-    const DataType type = operations ? dnnl_f32 : expression.outputs[0].target.type;
-    return operations <= 2 + ends_in_relu && expression.outputs[0].target.type == type
-           && std::ranges::count(expression.inputs, type, &Operand::type) == std::ssize(expression.inputs);
+// Whether the innermost kept loop is one vector of adjacent elements, as in a blocked layout, and `next` follows it in
+// memory. The two then make up the columns.
+bool leads_by_lane(const Loops &kept, const Loop &next, Dim lanes) {
+    for (size_t layout = 0; layout < next.strides.size(); ++layout)
+        if (kept[0].strides[layout] == 1 ? next.strides[layout] % lanes
+                                         : kept[0].strides[layout] | next.strides[layout])
+            return false;
+    return kept[0].extent == lanes && next.strides[0] == lanes;
 }
 
-void choose_tile(Tiling &tiling, bool transposed, bool streaming) {
+} // namespace
+
+void Tiling::cut(bool streaming) {
     Dim rows = 1, columns = 1;
-    for (const Tiling::Piece &piece : tiling.pieces)
-        rows = std::max(rows, piece.rows), columns = std::max(columns, piece.columns);
+    for (const Piece &piece : pieces) rows = std::max(rows, piece.rows), columns = std::max(columns, piece.columns);
     Dim widest = tile_values, budget = tile_values;
-    if (tiling.columns_reduced) {
+    if (columns_reduced) {
         if (columns <= longest_whole_fold) widest = columns;
         budget = longest_whole_fold;
-    } else if (tiling.rows_reduced) {
+    } else if (rows_reduced) {
         const bool whole = rows * 4 * widest_vector <= longest_whole_fold;
         widest = whole ? std::max(4 * widest_vector, round_down(2 * tile_values / rows, 4 * widest_vector))
                        : tile_values / 2;
         budget = whole ? longest_whole_fold : 8 * tile_values;
-    } else if (streaming && !transposed) {
-        widest = budget = std::clamp(tiling.points / 64, 4 * tile_values, 16 * tile_values);
     } else if (transposed) {
         budget = 2 * tile_values, widest = std::max<Dim>(64, round_down(budget / rows, widest_vector));
+    } else if (streaming) {
+        widest = budget =
+            std::clamp(points / 64, std::clamp(points / 4, tile_values, 4 * tile_values), 16 * tile_values);
     }
+    width = step_within(columns, widest, widest_vector);
+    height = step_within(rows, budget / round_up(width, widest_vector), transposed ? widest_vector : 1);
 
-    tiling.width = step_within(columns, widest, widest_vector);
-    tiling.height = step_within(rows, budget / round_up(tiling.width, widest_vector), transposed ? widest_vector : 1);
+    for (Piece &piece : pieces) {
+        piece.row_tiles = ceil_div(piece.rows, height), piece.column_tiles = ceil_div(piece.columns, width);
+        piece.tiles *= (rows_reduced ? piece.row_tiles : 1) * (columns_reduced ? piece.column_tiles : 1);
+        tiles += piece.tiles;
+    }
+    blocks *= (rows_reduced ? 1 : pieces[0].row_tiles) * (columns_reduced ? 1 : pieces[0].column_tiles);
 }
-
-} // namespace
 
 std::vector<Tiling> tilings_of(const Reduce &step) {
     std::vector<const Operand *> operands;
@@ -160,15 +160,23 @@ std::vector<Tiling> tilings_of(const Reduce &step) {
     if (reduced_nests.empty()) return {};
     std::ranges::stable_sort(reduced_nests, std::greater(), [](const Nest &nest) { return extent_of(nest.loops); });
 
+    const Dim lanes = kernels().lanes / (step.expression.needs_f64() ? 2 : 1);
     std::vector<Tiling> tilings;
     for (Nest &kept_nest : nests_over(~step.reduced_axes)) {
         Tiling &tiling = tilings.emplace_back();
-        bool transposed = false;
-        const Axes kept = choose_axes(std::move(kept_nest.loops), step.reduced_axes ? reduced_nests.data() : nullptr,
-                                      tiling, transposed);
+        const Loops &loops = kept_nest.loops;
+        const auto follows = [&](const Nest &nest) {
+            return !nest.loops.empty() && leads_by_lane(loops, nest.loops[0], lanes);
+        };
+        tiling.by_lane = step.reduced_axes ? !loops.empty() && std::ranges::all_of(reduced_nests, follows)
+                                           : loops.size() > 1 && leads_by_lane(loops, loops[1], lanes);
+        const Axes kept =
+            choose_axes(std::move(kept_nest.loops), step.reduced_axes ? reduced_nests.data() : nullptr, tiling);
         for (const Nest &nest : reduced_nests) {
             Axes reduced{nest.loops, {}, {}};
             if (tiling.columns_reduced) reduced.columns = take(reduced.outer, 2);
+            if (tiling.columns_reduced && tiling.by_lane)
+                reduced.columns.insert(reduced.columns.begin(), kept.columns[0]);
             if (tiling.rows_reduced) reduced.rows = take(reduced.outer, widest_vector);
             const Loops &rows = tiling.rows_reduced ? reduced.rows : kept.rows,
                         &columns = tiling.columns_reduced ? reduced.columns : kept.columns;
@@ -186,17 +194,7 @@ std::vector<Tiling> tilings_of(const Reduce &step) {
             }
             tiling.points += extent_of(kept.outer) * piece.tiles * piece.rows * piece.columns;
         }
-        choose_tile(tiling, transposed, streams(step.expression, tiling.pieces[0]));
-        for (Tiling::Piece &piece : tiling.pieces) {
-            piece.row_tiles = ceil_div(piece.rows, tiling.height),
-            piece.column_tiles = ceil_div(piece.columns, tiling.width);
-            piece.tiles *=
-                (tiling.rows_reduced ? piece.row_tiles : 1) * (tiling.columns_reduced ? piece.column_tiles : 1);
-            tiling.tiles += piece.tiles;
-        }
-        const Tiling::Piece &first = tiling.pieces[0];
-        tiling.blocks = extent_of(kept.outer) * (tiling.rows_reduced ? 1 : first.row_tiles)
-                        * (tiling.columns_reduced ? 1 : first.column_tiles);
+        tiling.blocks = extent_of(kept.outer);
     }
     return tilings;
 }

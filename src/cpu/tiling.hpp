@@ -22,10 +22,15 @@ struct Tiling {
 
     std::vector<Piece> pieces;
     bool rows_reduced = false, columns_reduced = false;
+    bool by_lane = false;      // the columns are a kept loop as long as a vector, inside another loop
+    bool transposed = false;   // whether some operand is adjacent along the rows
     Dim height = 1, width = 1; // of the largest tile
     Dim points = 0;
     Dim blocks = 1; // tiles' worth of kept points
     Dim tiles = 0;  // that cover a block's reduced points
+
+    // Chooses the size of the tiles, and counts them. They are larger if no values wait in the cache.
+    void cut(bool streaming);
 
     Tile tile(Dim block, Dim index) const {
         const Piece *piece = pieces.data();
@@ -42,7 +47,7 @@ struct Tiling {
     }
 };
 
-// None if the space is empty.
+// They are yet to be cut. None if the space is empty.
 std::vector<Tiling> tilings_of(const Reduce &step);
 
 } // namespace spinel::cpu

@@ -30,8 +30,8 @@ Value mish_factor(Value x) {
 
 // The slope of x * logistic(f(x)), given f and x * f'.
 Value gated_slope(Value argument, Value stretch) {
-    const Value gate = apply(Op::logistic, argument);
-    return gate + apply(Op::gate, stretch, gate * apply(Op::logistic, argument * -1));
+    const Value small = apply(Op::logistic, apply(Op::abs, argument) * -1), large = 1 - small;
+    return select(argument > 0, large, small) + apply(Op::gate, stretch, small * large);
 }
 
 } // namespace
@@ -112,8 +112,11 @@ Value eltwise_gradient(const EltwisePostOp &function, Value data, Value gradient
     case dnnl_eltwise_soft_relu: return gradient * apply(Op::logistic, x * alpha);
     case dnnl_eltwise_hardsigmoid: return where((y > 0) * (y < 1), gradient * alpha);
     case dnnl_eltwise_hardswish: {
-        const Value ramp = x * alpha + beta;
-        return where(ramp > 0, select(ramp < 1, gradient * (x * (2 * alpha) + beta), gradient));
+        const auto line = [&](double slope) {
+            return multiply_add(x, x.expression->constant(slope), x.expression->constant(beta));
+        };
+        const Value ramp = line(alpha);
+        return where(ramp > 0, select(ramp < 1, gradient * line(2 * alpha), gradient));
     }
     case dnnl_eltwise_logistic: return gradient * y * (1 - y);
     case dnnl_eltwise_exp: return gradient * y;
@@ -122,7 +125,10 @@ Value eltwise_gradient(const EltwisePostOp &function, Value data, Value gradient
         const Value density = apply(Op::exp, x * x * -0.5) * (std::numbers::inv_sqrtpi / std::numbers::sqrt2);
         return gradient * (apply(Op::normal_cdf, x) + apply(Op::gate, x, density));
     }
-    case dnnl_eltwise_swish: return gradient * gated_slope(x * alpha, x * alpha);
+    case dnnl_eltwise_swish: {
+        const Value scaled = x * alpha;
+        return gradient * gated_slope(scaled, scaled);
+    }
     case dnnl_eltwise_log: return gradient / x;
     case dnnl_eltwise_clip:
         return where((x > alpha) * (function.algorithm == dnnl_eltwise_clip ? 1 - (x > beta) : x < beta), gradient);

@@ -7,8 +7,6 @@
 namespace spinel::cpu {
 namespace {
 
-bool has_only(const Axis &axis, Axis::Factor factor) { return axis.inner.size() == 1 && axis.inner[0] == factor; }
-
 // Each of these packs what it can of a block, from the start of `k`, and returns the number of words done.
 struct Packer {
     const View &from;
@@ -109,8 +107,8 @@ Dim segment_of(const Contract::Side &side) {
 
 bool lies_in_panels(DataType type, const Axis &columns, const Axis &depth) {
     const Dim step = per_word(type);
-    return step > 0 && has_only(columns, {kernels().lanes, step})
-           && (step == 1 ? depth.affine() : has_only(depth, {step, 1}))
+    return step > 0 && columns.has_only({kernels().lanes, step})
+           && (step == 1 ? depth.affine() : depth.has_only({step, 1}))
            && ((columns.stride | depth.stride) & (step - 1)) == 0;
 }
 
@@ -234,7 +232,7 @@ Words panels_of_words(const View &values, Range columns, Range k, bool may_borro
                 values.columns->stride / step, values.rows->stride / step};
     // Rows of words are panels too, if they hold whole vectors.
     if (may_borrow && step > 1 && (k.size() | values.first | values.columns->stride) % step == 0
-        && values.rows->is(step) && columns.size() % kernels().lanes == 0 && has_only(*values.columns, {step, 1}))
+        && values.rows->is(step) && columns.size() % kernels().lanes == 0 && values.columns->has_only({step, 1}))
         return {static_cast<uint32_t *>(values.address(columns.begin, k.begin)), values.columns->stride / step,
                 kernels().lanes};
     const Words to = new_panels(columns.size(), words, frame);

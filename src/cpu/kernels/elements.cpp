@@ -2,7 +2,6 @@
 #include <atomic>
 
 #include "cpu/kernels/codec.hpp"
-#include "cpu/kernels/random.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace spinel::cpu::SPINEL_TARGET {
@@ -95,6 +94,8 @@ template <DataType Type> void store_rows(const float *from, Dim stride, const Ro
     }
 }
 
+} // namespace
+
 void load_f32(const Rows &from, Dim columns, float *to, Dim stride) {
     with_type(from.type, [&](auto type) SPINEL_LAMBDA { load_rows<type()>(from, columns, to, stride); });
 }
@@ -128,7 +129,7 @@ void load_f64(const Rows &from, Dim columns, double *to, Dim stride) {
 }
 
 // Rounds to odd, so that a second rounding to fewer digits gives the nearest value.
-SPINEL_INLINE float to_odd(double value) {
+SPINEL_INLINE static float to_odd(double value) {
     const auto nearest = float(value);
     const uint32_t toward_zero = std::bit_cast<uint32_t>(nearest) - (std::abs(double(nearest)) > std::abs(value));
     return std::bit_cast<float>(toward_zero | (double(nearest) != value));
@@ -160,16 +161,6 @@ void store_f64(const double *from, Dim stride, const Rows &to, Dim columns) {
     }
 }
 
-template <class T> void splat_rows(T *values, Dim rows) {
-    while (rows-- > 0) hn::StoreU(splat(values[rows]), tag<T>, values + rows * widest_vector);
-}
-
-} // namespace
-
-const ElementKernels<float> f32_kernels{
-    lanes, load_f32, store_f32, f32_operations.data(), splat_rows<float>, fold<float>, random_row<float>};
-const ElementKernels<double> f64_kernels{lanes_of<double>,   load_f64,     store_f64,         f64_operations.data(),
-                                         splat_rows<double>, fold<double>, random_row<double>};
 const Kernels kernels{HWY_STR(SPINEL_TARGET), lanes,          f32_kernels,    f64_kernels,     pack_kernels,
                       product_kernels,        decode_kernels, window_kernels, multiply_sparse, softmax};
 

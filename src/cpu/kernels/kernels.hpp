@@ -24,7 +24,7 @@ constexpr Dim widest_vector = 16; // in lanes
 template <class T> struct Values {
     const T *data;
     Dim row_stride; // 0 where all rows are the same
-    Dim step;       // 1, or 0 where a row is constant and holds one vector of copies
+    Dim step;       // in vectors, from one of a row to the next; 0 where they are all the same
 };
 
 // Seeds the random operations.
@@ -40,32 +40,6 @@ template <class T> struct Finish {
     T low = 0, high = 0;
 };
 
-// Two operations in one pass. It takes the arguments of the inner one, and then the others of the outer one.
-struct Fusion {
-    Op outer, inner;
-    int position = 0;     // of the inner result among the outer arguments
-    Op first = Op::input; // a third operation, which gives the first argument of the inner one
-};
-inline constexpr Fusion fusions[] = {{Op::multiply_add, Op::multiply, 0, Op::subtract},
-                                     {Op::max, Op::multiply_add, 0, Op::subtract},
-                                     {Op::min, Op::max, 0, Op::multiply_add},
-                                     {Op::add, Op::multiply},
-                                     {Op::multiply, Op::subtract},
-                                     {Op::multiply, Op::multiply},
-                                     {Op::multiply_add, Op::subtract},
-                                     {Op::multiply_add, Op::multiply},
-                                     {Op::max, Op::add},
-                                     {Op::max, Op::subtract},
-                                     {Op::max, Op::multiply},
-                                     {Op::min, Op::max},
-                                     {Op::max, Op::multiply_add},
-                                     {Op::exp, Op::subtract},
-                                     {Op::multiply, Op::logistic},
-                                     {Op::multiply, Op::tanh},
-                                     {Op::gate, Op::logistic, 1},
-                                     {Op::gate, Op::normal_cdf, 1}};
-constexpr int most_arguments = 5;
-
 // What a sum may compute from two arguments on its way.
 enum class Terms : uint8_t { plain, products, squared_differences };
 
@@ -74,20 +48,24 @@ template <class T> struct ElementKernels {
     Dim lanes;
     void (*load)(const Rows &from, Dim columns, T *to, Dim stride);
     void (*store)(const T *from, Dim stride, const Rows &to, Dim columns);
-    using Operation = void (*)(const Values<T> *const *arguments, Dim rows, Dim columns, T *result, Dim stride);
-    // Indexed by an Op, or by op_count plus the number of a fusion. Null where there is no such kernel.
+    using Operation = void (*)(const Values<T> *const *arguments, Dim rows, Dim columns, const Values<T> &result);
+    // Indexed by an Op or, for f32, by op_count plus the number of a Fusion.
     const Operation *operations;
     // Turns each of `rows` adjacent values into a vector of copies, widest_vector apart.
     void (*splat_rows)(T *values, Dim rows);
-    // Folds along the directions in which `total` is constant, and joins that to it unless it is fresh.
+    // Folds along the directions in which `total` is constant, and joins that to it unless it is fresh. `by_lane` keeps
+    // the lanes of a row apart.
     void (*fold)(Op op, Terms terms, const Values<T> &x, const Values<T> &y, Dim rows, Dim columns,
-                 const Values<T> &total, bool fresh);
+                 const Values<T> &total, bool fresh, bool by_lane);
     // One row of a random operation, at the given element positions of a tensor of `type`.
     void (*random)(Op op, RandomKey key, const Dim *positions, DataType type, const Values<T> &argument, Dim columns,
                    T *result);
 
     void apply(Op op, const Values<T> &x, const Values<T> &y, Dim rows, Dim columns, T *result, Dim stride) const {
-        operations[int(op)](std::array{&x, &y}.data(), rows, columns, result, stride);
+        operations[int(op)](std::array{&x, &y}.data(), rows, columns, {result, stride, 1});
+    }
+    void copy(const Values<T> &from, Dim rows, Dim columns, const Values<T> &to) const {
+        operations[int(Op::input)](std::array{&from}.data(), rows, columns, to);
     }
 };
 

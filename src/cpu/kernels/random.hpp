@@ -50,7 +50,8 @@ void random_row(Op op, RandomKey key, const Dim *positions, DataType type, const
             low[i] = uint32_t(positions[column + i]) >> sharing, high[i] = positions[column + i] >> 32;
         hn::StoreU(philox(key, hn::LoadU(tag<uint32_t>, low), hn::LoadU(tag<uint32_t>, high)), tag<uint32_t>, draws);
         for (Dim i = 0; i < count; ++i) {
-            const T value = argument.data[(column + i) * argument.step];
+            const Dim lane = (column + i) % lanes_of<T>;
+            const T value = argument.data[(column + i - lane) * argument.step + lane];
             const uint64_t share = draws[i] >> (positions[column + i] & ((1 << sharing) - 1)) * noise_bits;
             result[column + i] = op == Op::random_above
                                      ? T(draws[i] > 0xffffffffU * double(value))

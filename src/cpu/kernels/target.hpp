@@ -153,11 +153,13 @@ template <int Count, class Body> SPINEL_INLINE void unrolled(Body &&body) {
     }
 }
 
-extern const std::array<ElementKernels<float>::Operation, op_count + std::size(fusions)> f32_operations;
-extern const std::array<ElementKernels<double>::Operation, op_count + std::size(fusions)> f64_operations;
+void load_f32(const Rows &from, Dim columns, float *to, Dim stride);
+void load_f64(const Rows &from, Dim columns, double *to, Dim stride);
+void store_f32(const float *from, Dim stride, const Rows &to, Dim columns);
+void store_f64(const double *from, Dim stride, const Rows &to, Dim columns);
 template <class T>
 void fold(Op op, Terms terms, const Values<T> &x, const Values<T> &y, Dim rows, Dim columns, const Values<T> &total,
-          bool fresh);
+          bool fresh, bool by_lane);
 template <class T> void tile_product(const Product<T> &product);
 void multiply_sparse(const SparseRows &sparse);
 void softmax(float *scores, Dim rows, Dim columns, Dim stride, float gain, bool guarded);
