@@ -51,7 +51,7 @@ bool follows_columns(const Expression &epilogue, int index) {
     })[index];
 }
 
-Peeled follow(const Expression &epilogue, bool with_beta, Chain &chain) {
+Peeled follow(const Expression &epilogue, bool with_beta, bool by_vectors, Chain &chain) {
     const Operand &output = epilogue.outputs[0].target;
     Peeled peeled;
     Finish<float> &finish = peeled.finish;
@@ -79,7 +79,9 @@ Peeled follow(const Expression &epilogue, bool with_beta, Chain &chain) {
     finish.low = -INFINITY, finish.high = INFINITY;
     finish.clamped = chain.take_constant(Op::max, finish.low);
     finish.clamped |= chain.take_constant(Op::min, finish.high);
-    peeled.complete = epilogue.outputs.size() == 1 && epilogue.outputs[0].node == chain.node && has_f32_rows(output);
+    const bool in_blocks = by_vectors && column_axis(output).has_only({kernels().lanes, 1});
+    peeled.complete = epilogue.outputs.size() == 1 && epilogue.outputs[0].node == chain.node && output.type == dnnl_f32
+                      && row_axis(output).affine() && (column_axis(output).is(1) || in_blocks);
     return peeled;
 }
 
@@ -92,7 +94,8 @@ int accumulator_node(const Expression &epilogue) {
     return int(std::ranges::find_if(epilogue.nodes, reads_sums) - epilogue.nodes.begin());
 }
 
-Epilogue::Epilogue(Expression expression, DataType sums_type, bool finishes) : expression_(std::move(expression)) {
+Epilogue::Epilogue(Expression expression, DataType sums_type, bool finishes, bool by_vectors)
+    : expression_(std::move(expression)) {
     Chain chain(expression_);
     const int start = chain.node;
     sums_input_ = expression_.nodes[start].input;
@@ -102,8 +105,8 @@ Epilogue::Epilogue(Expression expression, DataType sums_type, bool finishes) : e
             winners_input_ = input, expression_.inputs[input].type = sums_type;
     finishes_ = finishes && !expression_.needs_f64() && !(sums_type == dnnl_s32 && output().type == dnnl_s32);
     if (finishes_) {
-        Peeled peeled = follow(expression_, true, chain);
-        if (!peeled.complete) chain.node = start, peeled = follow(expression_, false, chain);
+        Peeled peeled = follow(expression_, true, by_vectors, chain);
+        if (!peeled.complete) chain.node = start, peeled = follow(expression_, false, by_vectors, chain);
         finish_ = peeled.finish;
         const int bias_input = peeled.bias == Expression::none || expression_.nodes[peeled.bias].op != Op::input
                                    ? Expression::none

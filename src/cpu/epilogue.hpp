@@ -13,8 +13,9 @@ int accumulator_node(const Expression &epilogue);
 
 class Epilogue {
 public:
-    // `finishes` says whether the kernel applies a Finish.
-    Epilogue(Expression expression, DataType sums_type, bool finishes);
+    // `finishes` says whether the kernel applies a Finish, and `by_vectors` whether it can write columns that lie in
+    // blocks of one vector.
+    Epilogue(Expression expression, DataType sums_type, bool finishes, bool by_vectors = false);
 
     // Whether the kernel is to apply the Finish, which makes its sums f32.
     bool finishes() const { return finishes_; }

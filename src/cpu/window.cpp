@@ -18,14 +18,20 @@ template <class T> class Windows final : public Routine {
 public:
     explicit Windows(Window step)
         : step_(std::move(step)),
-          epilogue_(std::move(step_.epilogue), type_of<T>, std::is_same_v<T, float>),
+          down_(step_.axes[1]),
+          across_(step_.axes[2]),
+          epilogue_(std::move(step_.epilogue), type_of<T>, std::is_same_v<T, float>, true),
           outer_taps_(most_taps(step_.axes[0]) * most_taps(step_.axes[1])),
-          in_place_(lies_in_place(step_.source) && (step_.kind != Window::Kind::routed || lies_in_place(step_.other))) {
+          in_place_(lies_in_place(step_.source) && step_.kind != Window::Kind::routed) {
         const auto &[depth, height, width] = step_.axes;
         const Axis &channels = column_axis(step_.source.values);
-        block_ = in_place_ && !channels.affine() ? channels.run()
-                 : channels.step() == 1          ? 4 * widest_tile
-                                                 : widest_tile / 2;
+        const Dim positions = height.outputs() * width.outputs();
+        if (channels.has_only({lanes(), 1})) // each vector is a stream of its own
+            block_ = lanes() * (positions >= 256 ? 4 : 16);
+        else if (in_place_)
+            block_ = !channels.affine() ? channels.run() : (is_filtered() ? 4 : 16) * widest_tile;
+        else
+            block_ = channels.step() == 1 ? 4 * widest_tile : widest_tile / 2;
         if (step_.channels <= block_ * 5 / 4 && channels.affine()) block_ = step_.channels;
         if (is_filtered() && step_.filter_size > 16) block_ = std::min(block_, widest_tile);
 
@@ -35,14 +41,16 @@ public:
             return std::clamp<Dim>(ceil_div(axis.inputs, axis.outputs()), 1, 1 << 12);
         };
         const Dim inputs_per_column = in_place_ ? 1 : spread(width) * std::max<Dim>(outer_taps_, 1);
-        columns_ =
-            std::clamp<Dim>(room / inputs_per_column, std::min<Dim>(widest_tile, width.outputs()), width.outputs());
+        columns_ = std::clamp<Dim>(in_place_ && epilogue_.in_registers() ? 8 * room : room / inputs_per_column,
+                                   std::min<Dim>(widest_tile, width.outputs()), width.outputs());
         if (columns_ == width.outputs())
             rows_ = std::clamp<Dim>(
                 room
                     / (columns_
                        * (in_place_ ? 4 : spread(width) * spread(height) * std::max<Dim>(most_taps(depth), 1))),
                 1, height.outputs());
+
+        if (columns_ == width.outputs() && in_place_) rows_ = std::min(std::max<Dim>(rows_, 6), height.outputs());
 
         const double vectors = double(step_.batch * depth.outputs() * height.outputs() * width.outputs())
                                * double(ceil_div(step_.channels, kernels().lanes));
@@ -83,11 +91,17 @@ private:
                && channels.step() == 1 && channels.run() >= kernels().lanes / 2;
     }
 
+    static Dim lanes() { return kernels().elements<T>().lanes; }
+    static Dim vector_stride(const Axis &channels) {
+        return channels.has_only({lanes(), 1}) ? channels.stride : lanes();
+    }
+
     // The inputs in `box`, row-major.
-    Array<const T> load(const Matrix &side, const Box &box, Range channels, Frame &frame) const {
+    Image<const T> load(const Matrix &side, const Box &box, Range channels, Frame &frame) const {
         const Dim height = step_.axes[1].inputs, width = step_.axes[2].inputs,
                   stride = round_up(channels.size(), widest_vector);
-        if (in_place_) return {side.values.at<T>(0, channels.begin), side.values.rows->stride};
+        const View &values = side.values;
+        if (in_place_) return {values.at<T>(0, channels.begin), values.rows->stride, vector_stride(*values.columns)};
         T *const first = frame.take<T>(box[0].size() * box[1].size() * box[2].size() * stride), *to = first;
         const Dim together = box[2].size() == width ? box[1].size() : 1;
         for (Dim slice = box[0].begin; slice < box[0].end && box[2].size() > 0; ++slice)
@@ -95,7 +109,7 @@ private:
                 const Dim position = (slice * height + row) * width + box[2].begin;
                 load_dequantized(side, {position, position + together * box[2].size()}, channels, to, stride);
             }
-        return {first, stride};
+        return {first, stride, lanes()};
     }
 
     void compute(void *const *buffers, Dim item, Range channels, const Box &box) const {
@@ -103,67 +117,67 @@ private:
         Box inputs;
         for (int axis = 0; axis < 3; ++axis)
             inputs[axis] = in_place_ ? Range{0, step_.axes[axis].inputs} : step_.axes[axis].reach(box[axis]);
-        const Matrix other_side(step_.other, buffers, &item);
-        const Array<const T> source = load({step_.source, buffers, &item}, inputs, channels, frame);
-        const Array<const T> other = step_.kind == Window::Kind::routed ? load(other_side, inputs, channels, frame)
-                                     : is_filtered()
-                                         ? rows_of<T>(other_side, {0, step_.filter_size * members()}, channels, frame)
-                                         : Array<const T>{};
         const Epilogue::At epilogue(epilogue_, buffers, &item, frame);
-        const Dim height = step_.axes[1].outputs(), width = step_.axes[2].outputs(), columns = box[2].size();
-        const bool direct = epilogue_.in_registers();
-        const Dim stride = direct ? epilogue.output.rows->stride : round_up(channels.size(), widest_vector);
-        const Dim group =
-            std::min(box[1].size(), ceil_div(widest_tile * 3, columns)); // rows for each run of the epilogue
-        T *results = direct ? nullptr : frame.take<T>(group * columns * stride);
-        T *winners = epilogue_.reads_winners() ? frame.take<T>(group * columns * stride) : nullptr;
-        Tap *outer = frame.take<Tap>(outer_taps_);
+        const Matrix other(step_.other, buffers, &item);
+        WindowRows<T> rows;
+        rows.kind = step_.kind, rows.channels = channels.size(), rows.member_step = step_.filter_size;
+        rows.lowest = T(std::max<double>(step_.lowest, std::numeric_limits<T>::lowest()));
+        rows.divides_exactly = epilogue.output.type != dnnl_f32;
+        rows.source = load({step_.source, buffers, &item}, inputs, channels, frame);
+        rows.other = step_.kind == Window::Kind::routed ? load(other, inputs, channels, frame) : Image<const T>{};
+        if (is_filtered()) {
+            const Array<const T> filter = rows_of<T>(other, {0, step_.filter_size * members()}, channels, frame);
+            rows.other = {filter.data, filter.stride, lanes()};
+        }
+        if constexpr (std::is_same_v<T, float>) rows.finish = epilogue.finish(channels, frame);
+        auto *const columns = frame.take<TapPhase>(std::min(box[2].size(), across_.size()));
+        rows.columns = {columns, across_.within(box[2], columns)};
+        for (TapPhase &phase : std::span(columns, rows.columns.size())) phase.first -= box[2].begin;
 
-        WindowRow<T> row{step_.kind,
-                         {},
-                         1,
-                         step_.axes[2].find(box[2].begin),
-                         box[2],
-                         channels.size(),
-                         source.data,
-                         other.data,
-                         source.stride,
-                         other.stride,
-                         nullptr,
-                         nullptr,
-                         stride,
-                         T(std::max<double>(step_.lowest, std::numeric_limits<T>::lowest())),
-                         {},
-                         epilogue.output.type != dnnl_f32,
-                         step_.filter_size};
-        if constexpr (std::is_same_v<T, float>) row.finish = epilogue.finish(channels, frame);
-        const TapSpan &slices = *step_.axes[0].find(box[0].begin);
-        for (Dim y = box[1].begin; y < box[1].end; ++y) {
-            const TapSpan &lines = *step_.axes[1].find(y);
-            Tap *next = outer;
-            for (const Tap &slice : slices.taps)
-                for (const Tap &line : lines.taps) {
-                    const Dim z = slice.input + slices.shift(box[0].begin) - inputs[0].begin,
-                              input_y = line.input + lines.shift(y) - inputs[1].begin;
-                    *next++ = {(z * inputs[1].size() + input_y) * inputs[2].size() - inputs[2].begin,
-                               slice.id + line.id, slice.coefficient * line.coefficient};
-                }
-            const Dim position = (box[0].begin * height + y) * width + box[2].begin,
-                      waiting = (y - box[1].begin) % group;
-            row.outer = {outer, next}, row.divisor = slices.divisor * lines.divisor;
-            row.result =
-                direct ? epilogue.output.at<T>(position, channels.begin) : results + waiting * columns * stride;
-            if (winners) row.winners = winners + waiting * columns * stride;
-            if constexpr (std::is_same_v<T, float>)
-                kernels().window.f32(row);
-            else
-                kernels().window.f64(row);
-            if (waiting + 1 == group || y + 1 == box[1].end)
-                epilogue.run({position - waiting * columns, position + columns}, channels, results, stride, winners);
+        // Results that wait for the epilogue do so in groups of rows, of which there are several only in a whole width.
+        const Dim width = step_.axes[2].outputs(), stride = round_up(channels.size(), widest_vector);
+        const bool direct = epilogue_.in_registers();
+        const Dim group = direct ? box[1].size() : std::min(box[1].size(), ceil_div(widest_tile * 3, box[2].size()));
+        T *const results = direct ? nullptr : frame.take<T>(group * box[2].size() * stride),
+                 *const winners = epilogue_.reads_winners() ? frame.take<T>(group * box[2].size() * stride) : nullptr;
+        auto *const lines = frame.take<TapPhase>(std::min(group, down_.size()));
+        Tap *const outer = frame.take<Tap>(outer_taps_);
+        for (Dim y = box[1].begin; y < box[1].end; y += group) {
+            const Range some = box[1].slice(y, group);
+            const Dim position = (box[0].begin * step_.axes[1].outputs() + y) * width + box[2].begin;
+            for (const TapPhase &phase : std::span(lines, down_.within(some, lines))) {
+                const Dim skipped = (phase.first - y) * width;
+                describe(rows, box[0].begin, phase, inputs, outer);
+                rows.result = direct ? Image<T>{epilogue.output.at<T>(position + skipped, channels.begin),
+                                                epilogue.output.rows->stride, vector_stride(*epilogue.output.columns)}
+                                     : Image<T>{results + skipped * stride, stride, lanes()};
+                rows.winners = winners ? winners + skipped * stride : nullptr;
+                if constexpr (std::is_same_v<T, float>)
+                    kernels().window.f32(rows);
+                else
+                    kernels().window.f64(rows);
+            }
+            epilogue.run({position, position + some.size() * box[2].size()}, channels, results, stride, winners);
         }
     }
 
+    // Sets what depends on the first two axes, for the inputs of a box.
+    void describe(WindowRows<T> &rows, Dim depth, const TapPhase &lines, const Box &inputs, Tap *outer) const {
+        const TapSpan &slices = *step_.axes[0].find(depth);
+        Tap *next = outer;
+        for (const Tap &slice : slices.taps)
+            for (const Tap &line : lines.taps) {
+                const Dim z = slice.input + slices.shift(depth) - inputs[0].begin,
+                          y = line.input + lines.shift - inputs[1].begin;
+                *next++ = {(z * inputs[1].size() + y) * inputs[2].size() - inputs[2].begin, slice.id + line.id,
+                           slice.coefficient * line.coefficient};
+            }
+        rows.outer = {outer, next}, rows.divisor = slices.divisor * lines.divisor, rows.count = lines.count;
+        rows.source_step = lines.step * inputs[2].size(), rows.result_step = lines.period * step_.axes[2].outputs();
+    }
+
     Window step_;
+    TapPhases down_, across_;
     Epilogue epilogue_;
     Dim outer_taps_;
     bool in_place_;

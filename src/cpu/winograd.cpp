@@ -59,8 +59,8 @@ private:
             for (Dim tap = 0; tap < 9; ++tap)
                 load_tile({step_.filter, buffers, std::array{tap / 3, tap % 3}.data()}, rows, columns,
                           taps + tap * count, lanes_);
-            kernels().window.transform_filter(taps, count, filter + (panel * step_.in_channels + first) * lanes_,
-                                              filter_plane_);
+            kernels().winograd.transform_filter(taps, count, filter + (panel * step_.in_channels + first) * lanes_,
+                                                filter_plane_);
         }
     }
 
@@ -80,7 +80,7 @@ private:
                     pixels[i * winograd_patch + j] =
                         inside ? image + place.item * axes[0].stride + y * axes[1].stride + x * axes[2].stride : zeros;
                 }
-            kernels().window.transform_patch(pixels, step_.in_channels, to, plane);
+            kernels().winograd.transform_patch(pixels, step_.in_channels, to, plane);
         }
     }
 
@@ -102,8 +102,8 @@ private:
                 direct ? epilogue.output.at<float>(position, channels.begin) : frame.take<float>(rows * row_stride);
             const Finish<float> finish = epilogue.finish(channels, frame);
             for (Dim x = 0; x < pixels; x += winograd_tile, from += stride)
-                kernels().window.restore_tile(from, plane, channels.size(), to + x * pixel_stride, rows, row_stride,
-                                              pixels - x, pixel_stride, finish);
+                kernels().winograd.restore_tile(from, plane, channels.size(), to + x * pixel_stride, rows, row_stride,
+                                                pixels - x, pixel_stride, finish);
             for (Dim row = 0; row < rows; ++row)
                 epilogue.run({position + row * width, position + row * width + pixels}, channels, to + row * row_stride,
                              stride);

@@ -215,6 +215,7 @@ struct SparseRows {
 };
 
 struct WindowKernels;
+struct WinogradKernels;
 
 struct Kernels {
     const char *name;
@@ -225,6 +226,7 @@ struct Kernels {
     const ProductKernels &product;
     const DecodeKernels &decode;
     const WindowKernels &window;
+    const WinogradKernels &winograd;
     void (*multiply_sparse)(const SparseRows &);
     // Of the scores times `gain`, in place, on rows that are padded to whole vectors. See Attention for `guarded`.
     void (*softmax)(float *scores, Dim rows, Dim columns, Dim stride, float gain, bool guarded);

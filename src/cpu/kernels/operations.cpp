@@ -35,6 +35,19 @@ template <int Kernel, int Index = 0, class V> SPINEL_INLINE V evaluate(const V *
     }
 }
 
+// Whether it reads several values, and takes few cycles.
+constexpr bool is_light(const Fusion &fusion) {
+    const auto is_costly = [](Term term) { return (term.op >= Op::exp && term.op < Op::add) || term.op == Op::pow; };
+    return fusion.leaf(1) == Op::input && std::ranges::none_of(fusion.terms, is_costly);
+}
+
+// Without this, the compiler keeps multiples of each step on the stack. It is free to reorder this statement.
+template <class T> SPINEL_INLINE T *next_of(T *pointer, Dim step) {
+    pointer += step;
+    asm("" : "+r"(pointer));
+    return pointer;
+}
+
 template <int Kernel, class T>
 void apply(const Values<T> *const *arguments, Dim rows, Dim columns, const Values<T> &result) {
     constexpr const Fusion &fusion = tree<Kernel>;
@@ -56,27 +69,51 @@ void apply(const Values<T> *const *arguments, Dim rows, Dim columns, const Value
               line_stride = down ? across : result.row_stride, step = down ? result.row_stride : across;
     const T *starts[most];
     Dim line_strides[most], steps[most];
+    alignas(64) T copies[most][together * width]; // of the inputs that are the same along a line
+    bool adjacent = step == width, repeated = false;
     each([&](int i) SPINEL_LAMBDA {
         starts[i] = arguments[i]->data, line_strides[i] = arguments[i]->row_stride,
         steps[i] = arguments[i]->step * width;
         if (down) std::swap(line_strides[i], steps[i]);
+        adjacent &= steps[i] == 0 || steps[i] == width, repeated |= steps[i] == 0;
     });
     T *start = const_cast<T *>(result.data);
     for (Dim line = 0; line < lines; ++line, start += line_stride) {
         const T *from[most];
         each([&](int i) SPINEL_LAMBDA { from[i] = starts[i] + line * line_strides[i]; });
         const auto next = [&](Dim valid) SPINEL_LAMBDA {
-            each([&](int i) SPINEL_LAMBDA { leaves[i] = load(tag<T>, from[i], valid), from[i] += steps[i]; });
+            each([&](int i)
+                     SPINEL_LAMBDA { leaves[i] = load(tag<T>, from[i], valid), from[i] = next_of(from[i], steps[i]); });
             return evaluate<Kernel>(leaves);
         };
         Dim whole = !down ? columns / width : columns - line * width >= width ? rows : 0;
         const Dim parts = down ? rows - whole : partial<T>(columns) != 0;
         T *to = start;
+        // With fewer instructions for each vector, more of memory is in flight.
+        if constexpr (together > 1 && is_light(fusion))
+            if (adjacent && whole >= together * (1 + repeated)) {
+                each([&](int i) SPINEL_LAMBDA {
+                    if (steps[i]) return;
+                    SPINEL_UNROLL for (int j = 0; j < together; ++j)
+                        hn::Store(hn::LoadU(tag<T>, from[i]), tag<T>, copies[i] + j * width);
+                    from[i] = copies[i];
+                });
+                for (; whole >= together; whole -= together, to += together * width) {
+                    Vec<T> results[together];
+                    SPINEL_UNROLL for (int j = 0; j < together; ++j) {
+                        each([&](int i) SPINEL_LAMBDA { leaves[i] = hn::LoadU(tag<T>, from[i] + j * width); });
+                        results[j] = evaluate<Kernel>(leaves);
+                    }
+                    SPINEL_UNROLL for (int j = 0; j < together; ++j) hn::StoreU(results[j], tag<T>, to + j * width);
+                    each([&](int i) SPINEL_LAMBDA { from[i] += together * steps[i]; });
+                }
+            }
         if constexpr (together > 1)
             for (; whole >= together; whole -= together) {
                 Vec<T> results[together];
                 SPINEL_UNROLL for (int i = 0; i < together; ++i) results[i] = next(width);
-                SPINEL_UNROLL for (int i = 0; i < together; ++i) hn::StoreU(results[i], tag<T>, to), to += step;
+                SPINEL_UNROLL for (int i = 0; i < together; ++i) hn::StoreU(results[i], tag<T>, to),
+                    to = next_of(to, step);
             }
         for (Dim left = whole + parts; left > 0; --left, to += step) {
             const Dim valid = left > parts ? width : partial<T>(columns);

@@ -83,7 +83,7 @@ SPINEL_VECTOR(PromoteTo) SPINEL_VECTOR(PromoteUpperTo) SPINEL_VECTOR(RebindMask)
 SPINEL_VECTOR(Reverse2) SPINEL_VECTOR(Reverse4) SPINEL_VECTOR(Reverse8) SPINEL_VECTOR(Round) SPINEL_VECTOR(Set)
 SPINEL_VECTOR(Sqrt) SPINEL_VECTOR(TestBit) SPINEL_VECTOR(TruncateTo) SPINEL_VECTOR(UpperHalf) SPINEL_VECTOR(VecFromMask)
 SPINEL_VECTOR(WidenMulPairwiseAdd) SPINEL_VECTOR(Xor3) SPINEL_VECTOR(FirstN) SPINEL_VECTOR(MaxOfLanes)
-SPINEL_VECTOR(MulSub) SPINEL_VECTOR(SumOfLanes)
+SPINEL_VECTOR(IsEitherNaN) SPINEL_VECTOR(MulSub) SPINEL_VECTOR(SumOfLanes)
 // clang-format on
 
 #define SPINEL_LOAD_INTERLEAVED(count)                                                                              \
@@ -92,9 +92,9 @@ SPINEL_VECTOR(MulSub) SPINEL_VECTOR(SumOfLanes)
         [&]<int... Index>(std::integer_sequence<int, Index...>)                                                     \
             HWY_ATTR { ((v = sized(svget##count(tuple, Index))), ...); }(std::make_integer_sequence<int, count>()); \
     }
-                                                                            SPINEL_LOAD_INTERLEAVED(2)
-                                                                                SPINEL_LOAD_INTERLEAVED(3)
-                                                                                    SPINEL_LOAD_INTERLEAVED(4)
+                                                                                SPINEL_LOAD_INTERLEAVED(2)
+                                                                                    SPINEL_LOAD_INTERLEAVED(3)
+                                                                                        SPINEL_LOAD_INTERLEAVED(4)
 
 } // namespace spinel::cpu::SPINEL_TARGET::hn
 HWY_AFTER_NAMESPACE();

@@ -169,6 +169,7 @@ extern const PackKernels pack_kernels;
 extern const ProductKernels product_kernels;
 extern const DecodeKernels decode_kernels;
 extern const WindowKernels window_kernels;
+extern const WinogradKernels winograd_kernels;
 extern const Kernels kernels;
 
 } // namespace spinel::cpu::SPINEL_TARGET

@@ -3,21 +3,27 @@
 
 #include "core/plan.hpp"
 #include "cpu/kernels/kernels.hpp"
+#include "cpu/phases.hpp"
 
 namespace spinel::cpu {
 
-// Some outputs along the last axis of a Window. Strides lie between positions.
-template <class T> struct WindowRow {
+// Values by position and channel. The strides are in elements.
+template <class T> struct Image {
+    T *data;
+    Dim stride, vector_stride;
+};
+
+// Rows of a Window's outputs whose taps along the first two axes differ only by a shift.
+template <class T> struct WindowRows {
     Window::Kind kind;
-    std::span<const Tap> outer; // the taps of the other two axes together; their inputs are positions
+    std::span<const Tap> outer; // the taps of those axes together, for the first row; their inputs are positions
     Dim divisor;                // of those axes
-    const TapSpan *spans;       // from the first output's on
-    Range outputs;
+    Dim count, source_step, result_step; // the rows, and the positions from one to the next
+    std::span<const TapPhase> columns;   // their outputs count from the position of `result`
     Dim channels;
-    const T *source, *other;
-    Dim source_stride, other_stride;
-    T *result, *winners;
-    Dim result_stride;
+    Image<const T> source, other;
+    Image<T> result;
+    T *winners; // laid out as the result
     T lowest;
     Finish<T> finish;
     bool divides_exactly; // so that a tie stays one for a later rounding
@@ -28,8 +34,11 @@ template <class T> struct WindowRow {
 constexpr int winograd_tile = 4, winograd_patch = 6, winograd_planes = winograd_patch * winograd_patch;
 
 struct WindowKernels {
-    void (*f32)(const WindowRow<float> &);
-    void (*f64)(const WindowRow<double> &);
+    void (*f32)(const WindowRows<float> &);
+    void (*f64)(const WindowRows<double> &);
+};
+
+struct WinogradKernels {
     // `taps` has nine planes of `count` values, in whole vectors.
     void (*transform_filter)(const float *taps, Dim count, float *to, Dim stride);
     void (*transform_patch)(const float *const *pixels, Dim channels, float *to, Dim stride);
