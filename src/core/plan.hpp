@@ -39,7 +39,7 @@ struct Contract {
         Operand values;
         Operand scale{}, zero_point{};    // optional
         Operand group_sums{};             // optional: the sums of `values` over groups along K, known in advance
-        std::vector<Unfolded> unfolded{}; // outermost first; only where the Plan allows it
+        std::vector<Unfolded> unfolded{}; // outermost first; see Plan::unfolds
     };
 
     Dims batch;
@@ -151,7 +151,9 @@ struct Plan {
     std::vector<float> constants;
     std::vector<Step> steps;
     std::vector<int> host_scalars; // the arguments that lie on the host, whatever the engine
-    bool unfolds = false;          // whether the engine takes Contract::Unfolded, and so needs no padded copies
+    // Whether the engine takes any Contract::Unfolded, and so needs no padded copies. Every engine takes it for an f32
+    // product whose K starts with the channels, if they are adjacent and the right side is not quantized.
+    bool unfolds = false;
 
     // A vector of constants.
     Operand constant(std::span<const float> values);

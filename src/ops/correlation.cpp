@@ -173,11 +173,20 @@ private:
         return excess;
     }
 
+    // Whether the CPU is to leave out the taps in the padding, which takes some work for each window.
+    bool skips_padding() const {
+        const Dim taps = volume(std::span(filter_dims_).subspan(first_spatial));
+        return image_.values.type == dnnl_f32 && filter_.values.type == dnnl_f32 && depth() >= 3 && columns() >= 4
+               && double(taps) * double(depth()) * double(columns()) >= 1000;
+    }
+
     void add_products(Correlation::Finisher finish) {
         const Dim groups = geometry_.groups, batch = geometry_.batch;
-        const std::vector<Phases> all = all_phases(geometry_.slides, backward_, !plan_.unfolds && trims(geometry_));
         const bool one_position = volume(std::span(result_dims_).subspan(2)) == 1;
         const bool taps_first = taps_are_inner(filter_depth) && (bits_of(filter_.values.type) >= 32 || one_position);
+        const bool skips = !plan_.unfolds && !taps_first && skips_padding();
+        const std::vector<Phases> all =
+            all_phases(geometry_.slides, backward_, !plan_.unfolds && !skips && trims(geometry_));
         // Channels are padded like the filter's, so that words of them stay whole.
         Dims padded_filter = filter_dims_;
         if (const Dim word = filter_.values.layout.axes[filter_depth].period();
@@ -185,7 +194,7 @@ private:
             padded_filter[filter_depth] = round_up(depth(), word);
         const Dim channels = padded_filter[filter_depth];
 
-        Patches patches(plan_, image_.values, image_dims_, groups, channels, all, taps_first);
+        Patches patches(plan_, image_.values, image_dims_, groups, channels, all, taps_first, skips);
 
         Operand zero_point = image_.zero_point, excess;
         if (zero_point && (patches.filled || !zero_point.layout.axes[1].is(0))) excess = add_excess(), zero_point = {};

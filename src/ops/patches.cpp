@@ -99,7 +99,7 @@ Dims origin_of(const Phases &phases, size_t first_axis, Walk Phase::*walk) {
 }
 
 Patches::Patches(Plan &plan, const Operand &image, Shape dims, Dim groups, Dim depth, const std::vector<Phases> &all,
-                 bool keep_order) {
+                 bool keep_order, bool skips) {
     const Dim channels = dims[1] / groups;
     Reindex split{{{{0, dims[0]}}, {{1, groups, channels}}, {{1, channels}}}};
     for (int axis = 2; axis < 2 + std::ssize(all[0]); ++axis)
@@ -125,8 +125,9 @@ Patches::Patches(Plan &plan, const Operand &image, Shape dims, Dim groups, Dim d
                          || !std::all_of(operand.layout.axes.begin() + first_spatial, operand.layout.axes.end(),
                                          std::mem_fn(&Axis::affine));
     const bool adjacent = channels == 1 || operand.layout.axes[image_channel].step() == 1;
-    if (plan.unfolds && depth == channels) unfolded_extents_ = extents, needed = whole(extents);
-    if (needed != whole(extents) || blocked || (slides && !adjacent && !keep_order))
+    if ((plan.unfolds || (skips && filled)) && depth == channels) unfolded_extents_ = extents, needed = whole(extents);
+    const bool scattered = skips && filled && !operand.layout.axes[image_channel].is(1);
+    if (needed != whole(extents) || blocked || scattered || (slides && !adjacent && !keep_order))
         copy(plan, extents, needed, adjacent || !keep_order);
 }
 

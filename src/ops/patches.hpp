@@ -40,9 +40,10 @@ struct Patches {
     Operand operand;
     bool filled = false; // whether some of those are padding
 
-    // `depth` may exceed the channels of a group. With `keep_order`, a copy need not have its channels last.
+    // `depth` may exceed the channels of a group. With `keep_order`, a copy need not have its channels last. With
+    // `skips`, any engine gets the image without padding.
     Patches(Plan &plan, const Operand &image, Shape dims, Dim groups, Dim depth, const std::vector<Phases> &all,
-            bool keep_order);
+            bool keep_order, bool skips = false);
 
     // Groups, then positions, then taps and channels in either order.
     Contract::Side product_side(const Phases &phases, Dim batch, Dim groups, Dim depth, bool taps_first) const;

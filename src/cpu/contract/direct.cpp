@@ -114,11 +114,13 @@ std::unique_ptr<Routine> direct_product(const Contract &step, const Epilogue &ep
     const auto affine = [](const Operand &operand) { return std::ranges::all_of(operand.layout.axes, &Axis::affine); };
     if (!epilogue.in_registers() || epilogue.computes_columns() || a.type != dnnl_f32 || b.type != dnnl_f32
         || is_quantized(step.a) || is_quantized(step.b) || step.batch.size() > 1 || !affine(a)
-        || !affine(epilogue.output()))
+        || !step.a.unfolded.empty() || !affine(epilogue.output()))
         return nullptr;
     if (!step.batch.empty()
         && (!b.layout.axes[0].affine() || (epilogue.bias() && !epilogue.bias().layout.axes[0].is(0))))
         return nullptr;
+
+    if (bands_of(step, epilogue.output(), 2)) return nullptr;
 
     // A span counts the gaps between rows, which would crowd some of the cache's sets.
     const Dim room = processor().l2_bytes / 2 / Dim(sizeof(float));

@@ -36,6 +36,14 @@ public:
     void run(void *const *buffers, const Threads &threads) const override {
         const Team team(threads, nanoseconds_);
         if (depth_parts_ > 1) return run_split_along_k(buffers, team);
+        if (const Dim bands = bands_of(step_, epilogue_.output(), team.size())) {
+            const Split whole = blocked({1, 1, step_.n, 1});
+            return team.for_each(bands, [&](Dim band) {
+                for (Dim part = 0; part < items_ * whole.parts(); ++part)
+                    compute(buffers, part / whole.parts(), Range{0, step_.m}.share(band, bands), whole,
+                            part % whole.parts());
+            });
+        }
         const Split split = blocked({items_, step_.m, step_.n, team.size()});
         team.for_each(items_ * split.parts(), [&](Dim task) {
             compute(buffers, task / split.parts(), {0, step_.m}, split, task % split.parts());

@@ -1,4 +1,7 @@
 // Strategies that multiply in floating point.
+#include <optional>
+
+#include "cpu/contract/borders.hpp"
 #include "cpu/contract/strategy.hpp"
 
 namespace spinel::cpu {
@@ -30,6 +33,7 @@ public:
         const bool spread = depth.step() % 256 != 0 && (step.n <= 2 * widest_tile || !depth.affine());
         scatters_ = finishes && !is_quantized(step.a) && !(depth.is(1) && row_axis(step.a.values).affine())
                     && (depth.step() == 1 || spread);
+        if (!step.a.unfolded.empty()) borders_.emplace(step), scatters_ = false, strip = most_rows_in_place;
 
         const bool in_rows = has_adjacent_columns(step) && column_axis(b).affine(), in_panels = lies_in_panels(b);
         const bool crowds = in_rows && column_axis(b).stride % 256 == 0; // a few of the cache's sets
@@ -50,6 +54,8 @@ public:
         block.for_each_strip([&](Range rows, const Sums &sums, Frame &frame) {
             Product<T> product = sums.product<T>(rows.size(), block.n.size(), block.k.size(), b);
             product.b_ahead = b_ahead_;
+            if constexpr (std::is_same_v<T, float>)
+                if (borders_) return borders_->multiply(block.a.values, rows, block.k, product, frame);
             if (scattered)
                 scattered.describe(product, rows, frame);
             else
@@ -100,6 +106,7 @@ private:
 
     Source source_ = Source::anything;
     bool borrows_ = true, scatters_ = false;
+    std::optional<Borders> borders_;
     Dim b_ahead_ = 0;
 };
 

@@ -10,7 +10,9 @@ namespace {
 // The right side is the one that kernels decode and stream, and its columns should be adjacent in the output.
 bool better_swapped(const Contract &step) {
     const Operand &a = step.a.values, &output = step.epilogue.outputs.back().target;
-    if (step.a.group_sums || lies_in_panels(step.b.values) || (step.m <= few_rows && step.m <= step.n)) return false;
+    if (step.a.group_sums || !step.a.unfolded.empty() || lies_in_panels(step.b.values)
+        || (step.m <= few_rows && step.m <= step.n))
+        return false;
     if (!column_axis(a).affine() && step.m > step.n) return false; // patches are read in place as the left side
     if (step.n > few_rows) return row_axis(output).step() == 1 && column_axis(output).step() != 1;
     if (column_axis(a).step() != 1) return true;

@@ -4,7 +4,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "cpu/isa.hpp"
+#include "core/plan.hpp"
+#include "cpu/tile.hpp"
 
 namespace spinel::cpu {
 
@@ -33,6 +34,18 @@ struct Split {
         return column_parts == 1 ? Range{0, n} : Range{0, n}.share(part / row_parts, column_parts, kernels().lanes);
     }
 };
+
+// Where the products of a batch write short parts of the same rows, as the groups of a convolution do, bands of rows
+// take all of them in turn, so that threads share no cache lines. Gives the number of bands, or 0.
+inline Dim bands_of(const Contract &step, const Operand &output, Dim threads) {
+    constexpr Dim height = 192;
+    const bool interleaves = !step.batch.empty() && output.layout.axes[0].step() < row_axis(output).step();
+    const bool gains = step.n % widest_vector || 8 * volume(step.batch) * step.m * step.n > processor().l2_bytes;
+    return interleaves && gains && step.n <= 2 * widest_tile && step.n * step.k <= 8192
+                   && step.m >= threads * height / 4
+               ? round_up(ceil_div(step.m, height), threads)
+               : 0;
+}
 
 // An estimate for one thread, from the multiply-adds or the bytes of the right side.
 inline double product_nanoseconds(double batch, double m, Dim n, double k, double speed = 1) {

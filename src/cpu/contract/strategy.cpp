@@ -12,6 +12,7 @@ void Strategy::choose_blocks(const Contract &step, Dim depth, Dim elements) {
 }
 
 std::unique_ptr<const Strategy> choose_strategy(const Contract &step) {
+    if (!step.a.unfolded.empty()) return outer_strategy(step);
     if (auto strategy = integer_strategy(step)) return strategy;
     if (step.accumulator_type() == dnnl_f32)
         for (const auto candidate : {streaming_strategy, dot_strategy, bf16_strategy, decoding_strategy})

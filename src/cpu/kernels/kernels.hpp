@@ -83,6 +83,7 @@ using Words = Panels<uint32_t>;
 // Evenly spaced words along K.
 struct Run {
     Dim offset, words;
+    Dim skipped = 0; // the words of the right side to leave out before them; not on AMX
 };
 
 // A batch of matrix products. Integer ones need b padded to whole vectors.
@@ -102,6 +103,7 @@ template <class T> struct Product {
     // For outer products, tables may replace a_row and k: each row's offset, and the runs that make up K.
     const Dim *a_rows = nullptr;
     std::span<const Run> a_runs{};
+    const Dim *c_rows = nullptr; // for f32, another may replace c_row, which is then 0
     // What is worth fetching while the sums are computed.
     bool cold_c = false;
     Dim b_ahead = 0;      // this many words further on in each panel

@@ -120,10 +120,20 @@ void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
             SPINEL_UNROLL for (int i = 0; i < Rows; ++i) rows[i] = a + product.a_rows[row + i];
         else
             SPINEL_UNROLL for (int i = 0; i < Rows; ++i) rows[i] = a + (row + i) * product.a_row;
-        if (const T *line = c; product.cold_c)
-            SPINEL_UNROLL for (int i = 0; i < Rows; ++i, line = in_register(line + product.c_row))
+        const auto find_lines = [&](T *(&lines)[Rows]) SPINEL_LAMBDA {
+            const Product<T> &own = *in_register(&product); // or addresses are derived early, and wait on the stack
+            if (std::is_same_v<Arithmetic, Floats<float>> && own.c_rows)
+                SPINEL_UNROLL for (int i = 0; i < Rows; ++i) lines[i] = c + own.c_rows[row + i];
+            else
+                SPINEL_UNROLL for (int i = 0; i < Rows; ++i) lines[i] = c + i * own.c_row;
+        };
+        T *lines[Rows];
+        if (product.cold_c) {
+            find_lines(lines);
+            SPINEL_UNROLL for (const T *line : lines)
                 SPINEL_UNROLL for (Dim at = 0; at < Vectors * width; at += line_values<T>)
                     __builtin_prefetch(line + at, 1);
+        }
         each([&](int i, int j) SPINEL_LAMBDA { sums[i][j] = splat<T>(0); });
         if (std::is_integral_v<T> && product.start)
             each([&](int i, int j)
@@ -153,6 +163,7 @@ void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
             };
             for (const Run &run : runs) {
                 Dim at = run.offset, left = run.words;
+                if constexpr (std::is_same_v<Arithmetic, Floats<float>>) b += run.skipped * b_depth;
                 if constexpr (turns)
                     for (; left >= turn; left -= turn)
                         unrolled<turn>([&](auto i) SPINEL_LAMBDA { step(at, sharers && (i() & (sharers - 1)) == 0); });
@@ -165,11 +176,11 @@ void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
             with_constant<1, 2, turn>(sharers, sweep);
         else
             sweep(std::integral_constant<int, 0>());
-        const Dim c_row = in_register(&product)->c_row; // or addresses are derived early, and wait on the stack
+        find_lines(lines);
         const auto finish = [&]<class U>(const Finish<U> &how, Vec<U>(&values)[Rows][Vectors]) SPINEL_LAMBDA {
             finish_sums(how, column, reinterpret_cast<U *>(c), [&](auto &&visit) SPINEL_LAMBDA {
                 each([&](int i, int j)
-                         SPINEL_LAMBDA { visit(values[i][j], i * c_row + j * width, j * width, columns_of(j)); });
+                         SPINEL_LAMBDA { visit(values[i][j], lines[i] - c + j * width, j * width, columns_of(j)); });
             });
         };
         if constexpr (std::is_integral_v<T>)
