@@ -80,7 +80,8 @@ private:
         b_ahead_ = in_rows ? usual_tile() : few ? reading_ahead(step) : row_axis(step.b.values).offset(widest_tile);
         if (!few)
             choose_blocks(step, in_rows ? 256 : 512, 512 * 512);
-        else if (in_rows && step.m <= 2 && step.n >= 16 * widest_tile && processor().l2_bytes < 1 << 20)
+        else if (in_rows && step.m <= 2 && step.n >= 16 * widest_tile && processor().l2_bytes < 1 << 20
+                 && step.n * step.k >= 1 << 22)
             choose_blocks(step, 12, 12 * 4096), b_ahead_ = 0; // few enough streams for the processor's own fetching
         else if (in_rows)
             choose_blocks(step, step.n < 4 * widest_tile ? 256 : streams, streams * 4096);

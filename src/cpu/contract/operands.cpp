@@ -174,12 +174,18 @@ Array<uint32_t> rows_of_words(const View &values, DataType type, Range rows, Ran
     }
     auto *to = frame.take<uint32_t>(rows.size() * stride);
     auto *to_bytes = reinterpret_cast<uint8_t *>(to);
+    for (Dim row = 0; bytes % 64 && row < rows.size(); ++row)
+        std::memset(to_bytes + 4 * row * stride + round_down(bytes, 64), fill, 64);
     if (values.type == type && values.columns->step() == 1 && values.columns->run() >= 8) {
+        Frame scratch;
+        Dim *const offsets = scratch.take<Dim>(rows.size());
+        values.rows->offsets(rows, offsets);
         for (Range run{k.begin, k.begin}; run.end < k.end;) {
             run = values.columns->run_at(k, run.end);
+            const Rows from{values.data, type, values.first + values.columns->offset(run.begin), offsets, rows.size()};
             for (Dim row = 0; row < rows.size(); ++row)
                 std::memcpy(to_bytes + 4 * row * stride + (run.begin - k.begin) * size,
-                            values.address(rows.begin + row, run.begin), run.size() * size);
+                            static_cast<uint8_t *>(from.data) + from.start(row) * size, run.size() * size);
         }
     } else {
         constexpr Dim height = 48, width = 128;
@@ -192,8 +198,6 @@ Array<uint32_t> rows_of_words(const View &values, DataType type, Range rows, Ran
                 store_tile(relay, width, target, rows.slice(row, height), k.slice(column, width));
             }
     }
-    for (Dim row = 0; bytes % 64 && row < rows.size(); ++row)
-        std::memset(to_bytes + 4 * row * stride + bytes, fill, 64 - bytes % 64);
     return {to, stride};
 }
 
