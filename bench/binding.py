@@ -9,6 +9,7 @@ from typing import Any
 import torch
 
 SRC, SRC_1, DST, WEIGHTS, BIAS, SCALE, SHIFT = 1, 2, 17, 33, 41, 51, 52
+MEAN, VARIANCE, DIFF_SRC, DIFF_DST, DIFF_WEIGHTS = 49, 50, 129, 145, 161
 SCALES, ZERO_POINTS, POST_OP = 4096, 8192, 32768
 INFERENCE, DIRECT, SOFTMAX, MAX_POOLING, SCALE_AND_SHIFT = 96, 1, 0x30000, 0x1FF, 6
 RELU, SWISH, ADD, MULTIPLY = 0x20, 0x2C, 0x1FFF0, 0x1FFF1
@@ -46,6 +47,7 @@ class Operation:
     inputs: dict[int, Operand]
     post_ops: list[tuple[int, torch.Tensor | float]] = field(default_factory=list)
     group: int = 0  # along K, of the weights' scales and zero points
+    output: int = DST  # the argument
 
 
 class Spinel:
@@ -110,7 +112,7 @@ class Spinel:
         return (name.value or b"").decode().split(":")[1]
 
     def bind(self, operation: Operation, output: torch.Tensor) -> Sequence[Argument]:
-        operands = {**operation.inputs, DST: output}
+        operands = {**operation.inputs, operation.output: output}
         for index, (_, operand) in enumerate(operation.post_ops):
             if not isinstance(operand, float):
                 operands[POST_OP * (index + 1) | SRC_1] = operand

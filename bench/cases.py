@@ -21,6 +21,7 @@ class Instance:
     inputs: tuple[Tensor, ...]
     operation: Operation | g.Graph
     products: int = 0  # multiply-adds
+    channels_last: bool = True  # for an output of four axes
 
 
 def normal(*shape: int, size: float = 1, dtype: torch.dtype = torch.bfloat16) -> Tensor:

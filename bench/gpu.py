@@ -43,14 +43,18 @@ def microseconds(calls: list[Call]) -> float:
 class Case:
     """Several instances of one problem. They share an output, as PyTorch's calls do under graph capture."""
 
+    @staticmethod
+    def name_of(make: partial[cases.Instance]) -> str:
+        return " ".join([make.func.__name__, *(str(argument).removeprefix("torch.") for argument in make.args)])
+
     def __init__(self, make: partial[cases.Instance]) -> None:
-        self.name = " ".join([make.func.__name__, *(str(argument).removeprefix("torch.") for argument in make.args)])
+        self.name = self.name_of(make)
         first = make()
         self.expected = first.function(*first.inputs)
         self.bytes = self.expected.nbytes + sum(tensor.nbytes for tensor in first.inputs)
         self.instances = [first] + [make() for _ in range(max(2, min(64, int(3e8 / self.bytes))) - 1)]
-        allocate = cases.image if self.expected.dim() == 4 else cases.normal
-        self.output = allocate(*self.expected.shape, dtype=self.expected.dtype)
+        allocate = cases.image if self.expected.dim() == 4 and first.channels_last else cases.normal
+        self.output = allocate(*self.expected.shape, dtype=self.expected.dtype).fill_(float("nan"))
 
     def time_torch(self, compiled: bool = False) -> float:
         function = self.instances[0].function

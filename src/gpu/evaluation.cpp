@@ -1,7 +1,5 @@
 #include "gpu/evaluation.hpp"
 
-#include <numbers>
-
 namespace spinel::gpu {
 
 Expression dequantized(const Contract::Side &side) {
@@ -29,7 +27,7 @@ Text formula(Op op, std::span<const Text> arguments, DataType arithmetic) {
     case Op::log1p: return call("log1p");
     case Op::tanh: return call("tanh");
     case Op::logistic: return call("logistic_", type);
-    case Op::normal_cdf: return cat("erfc(", x, " * ", literal(-1 / std::numbers::sqrt2, arithmetic), ") / 2");
+    case Op::normal_cdf: return call("normal_cdf_", type);
     case Op::add:
     case Op::fold_sum: return infix(" + ");
     case Op::subtract: return infix(" - ");

@@ -1,5 +1,7 @@
 #include "gpu/kernel.hpp"
 
+#include "core/normal_tail.hpp"
+
 #include "core/error.hpp"
 
 namespace spinel::gpu {
@@ -20,7 +22,9 @@ constexpr const char *hip =
 constexpr const char *opencl =
 #include "gpu/prelude/opencl.inc"
 ;
-constexpr const char *portable =
+#define SPINEL_QUOTED(...) #__VA_ARGS__
+#define SPINEL_TEXT_OF(macro) SPINEL_QUOTED(macro)
+constexpr const char *portable = "#define NORMAL_TAIL " SPINEL_TEXT_OF(SPINEL_NORMAL_TAIL)
 #include "gpu/prelude/portable.inc"
 ;
 constexpr const char *hopper =

@@ -113,6 +113,9 @@ private:
             sliding_[axis] = as_sliding(step_.axes[axis], axis == 2 || sliding_[axis + 1] ? 49 / taps : 0);
             if (sliding_[axis]) taps *= std::ssize(sliding_[axis]->taps);
         }
+        // Channels that lie apart still share the work of looking up their taps.
+        if (!channels_inside_ && !filters() && !sliding_[2])
+            items /= vector_ = power_dividing(step_.channels, items >= hardware().multiprocessors * 4096 ? 8 : 2);
         // More outputs for each thread, while they share inputs, the code stays short and the device stays full.
         const Dim longest = 2048 / std::max(taps, std::ssize(step_.epilogue.nodes) * 2);
         for (const int axis : {2, 1, channels_inside_ ? 2 : 1, 1}) {
@@ -131,7 +134,7 @@ private:
         Numeral numeral(*this, item);
         if (channels_inside_) channel_ = index(numeral.take(step_.channels / vector_), " * ", vector_);
         for (int axis = 3; axis-- > 0;) first_[axis] = index(numeral.take(groups(axis)), " * ", outputs_[axis]);
-        if (!channels_inside_) channel_ = numeral.take(step_.channels);
+        if (!channels_inside_) channel_ = index(numeral.take(step_.channels / vector_), " * ", vector_);
         batch_ = numeral.rest();
     }
 

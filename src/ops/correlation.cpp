@@ -1,5 +1,7 @@
 #include "ops/correlation.hpp"
 
+#include <numeric>
+
 #include "ops/declare.hpp"
 #include "ops/patches.hpp"
 
@@ -180,10 +182,23 @@ private:
                && double(taps) * double(depth()) * double(columns()) >= 1000;
     }
 
+    void copy_filter_with_channels_last() {
+        std::vector<int> order(filter_dims_.size());
+        std::iota(order.begin(), order.end(), 0);
+        std::rotate(order.begin() + filter_depth, order.begin() + first_spatial, order.end());
+        const Operand given = filter_.values;
+        filter_.values = plan_.scratch.place(blocked_desc(filter_dims_, given.type, order));
+        add_copy(plan_, filter_dims_, given, filter_.values);
+    }
+
     void add_products(Correlation::Finisher finish) {
         const Dim groups = geometry_.groups, batch = geometry_.batch;
         const bool one_position = volume(std::span(result_dims_).subspan(2)) == 1;
         const bool taps_first = taps_are_inner(filter_depth) && (bits_of(filter_.values.type) >= 32 || one_position);
+        // A GPU loads channels in vectors. Many positions repay a copy of the filter that has them adjacent.
+        if (plan_.unfolds && !taps_first && taps_are_inner(filter_depth) && depth() % 8 == 0
+            && volume(result_dims_) >= 256 * groups * columns())
+            copy_filter_with_channels_last();
         const bool skips = !plan_.unfolds && !taps_first && skips_padding();
         const std::vector<Phases> all =
             all_phases(geometry_.slides, backward_, !plan_.unfolds && !skips && trims(geometry_));

@@ -168,6 +168,7 @@ int bench(Invocation &invocation) {
     add("timeout", "Give up on an operation after this many seconds", value<unsigned>()->default_value("120"), "S");
     add("seed", "Chooses the problems of the sweep", value<unsigned>()->default_value("1"), "N");
     add("count", "The number of problems in the sweep", value<unsigned>()->default_value("2000"), "N");
+    add("threadpool", "Run both libraries on a threadpool, which oneDNN must be built for");
     add("trace", "Show each library's verbose lines on the standard error");
     const cxxopts::ParseResult given = invocation.parse();
     const auto seconds = number<double>(given["seconds"].as<std::string>());
@@ -182,10 +183,12 @@ int bench(Invocation &invocation) {
     const unsigned timeout = given["timeout"].as<unsigned>() + unsigned(seconds);
     const bool trace = given.count("trace"), as_json = given.count("json");
     Json report{{"cpu", describe_processor()}};
-    Bench bench{{own_library(), timeout, trace},
-                given.count("against") ? std::make_unique<Replayer>(given["against"].as<std::string>(), timeout, trace)
-                                       : nullptr,
-                Roofline(report["cpu"]["threads"].get<int>()),
+    const int threads = report["cpu"]["threads"], pool = given.count("threadpool") ? threads : 0;
+    Bench bench{{own_library(), timeout, trace, pool},
+                given.count("against")
+                    ? std::make_unique<Replayer>(given["against"].as<std::string>(), timeout, trace, pool)
+                    : nullptr,
+                Roofline(threads),
                 seconds};
     report["cpu"]["peak_flops"] = bench.roofline.peak_flops, report["spinel"] = bench.spinel.description;
     if (bench.other) report["other"] = bench.other->description;

@@ -1,4 +1,6 @@
 // The BLAS calls, from their lines in a log.
+#include <oneapi/dnnl/dnnl_threadpool.h>
+
 #include "bench/job.hpp"
 
 namespace spinel::tool {
@@ -33,18 +35,20 @@ Job blas_job(const Problem &problem) {
                  c = matrix(DNNL_ARG_DST, "dst", "ldc", m, n);
     const std::string all = problem.tensor({"src"}).type + problem.tensor({"wei"}).type + problem.tensor({"dst"}).type;
     static constexpr int32_t no_offset = 0;
-#define SPINEL_INTEGERS(name, type)                                                                                   \
-    CALL(name, a.order, b.order, 'F', m, n, k, alpha, (type *)a.data, a.pitch, 0, (int8_t *)b.data, b.pitch, 0, beta, \
-         (int32_t *)c.data, c.pitch, &no_offset)
+#define SPINEL_BLAS(name, ...)                                                                           \
+    job.run = [=, pool = threadpool()](const Arguments &) {                                              \
+        pool ? CALL(dnnl_threadpool_interop_##name, __VA_ARGS__, pool) : CALL(dnnl_##name, __VA_ARGS__); \
+    }
+#define SPINEL_INTEGERS(name, type)                                                                                    \
+    SPINEL_BLAS(name, a.order, b.order, 'F', m, n, k, alpha, (type *)a.data, a.pitch, 0, (int8_t *)b.data, b.pitch, 0, \
+                beta, (int32_t *)c.data, c.pitch, &no_offset)
     if (all == "f32f32f32")
-        job.run = [=](const Arguments &) {
-            CALL(dnnl_sgemm, a.order, b.order, m, n, k, alpha, (float *)a.data, a.pitch, (float *)b.data, b.pitch, beta,
-                 (float *)c.data, c.pitch);
-        };
+        SPINEL_BLAS(sgemm, a.order, b.order, m, n, k, alpha, (float *)a.data, a.pitch, (float *)b.data, b.pitch, beta,
+                    (float *)c.data, c.pitch);
     else if (all == "u8s8s32")
-        job.run = [=](const Arguments &) { SPINEL_INTEGERS(dnnl_gemm_u8s8s32, uint8_t); };
+        SPINEL_INTEGERS(gemm_u8s8s32, uint8_t);
     else if (all == "s8s8s32")
-        job.run = [=](const Arguments &) { SPINEL_INTEGERS(dnnl_gemm_s8s8s32, int8_t); };
+        SPINEL_INTEGERS(gemm_s8s8s32, int8_t);
     else
         fail("the public API has no BLAS call for ", all);
     return job;

@@ -6,6 +6,7 @@ namespace spinel::tool {
 
 Job job_for(const Problem &problem) {
     return problem.kind == "gemm_api" ? blas_job(problem)
+           : problem.kind == "brgemm" ? microkernel_job(problem)
            : problem.kind == "sdpa"   ? attention_job(problem)
            : problem.kind == "model"  ? model_job(problem)
                                       : primitive_job(problem);

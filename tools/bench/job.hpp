@@ -24,6 +24,7 @@ bool is_output(int id, const Problem &problem);
 Job model_job(const Problem &problem);
 Job primitive_job(const Problem &problem);
 Job blas_job(const Problem &problem);
+Job microkernel_job(const Problem &problem);
 Job attention_job(const Problem &problem);
 
 // What a primitive's line says of its attributes, given the shapes of the arguments that they refer to.

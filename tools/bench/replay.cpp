@@ -54,8 +54,9 @@ double seconds_of(const Job &job, double budget) {
 }
 
 // The first primitive of a process also pays for setting the library up.
-void load(const std::filesystem::path &library) {
+void load(const std::filesystem::path &library, int pool_threads) {
     load_library(library);
+    if (pool_threads) use_threadpool(pool_threads);
     Job first;
     start(first, Problem("matmul,undef,src:f32::blocked:ab: wei:f32::blocked:ab: dst:f32::blocked:ab:,,,99x99:99x99"),
           false);
@@ -64,13 +65,13 @@ void load(const std::filesystem::path &library) {
 Json describe_library() {
     const dnnl_version_t &version = *FUNCTION(dnnl_version)();
     return {{"version", text(version.major, '.', version.minor, '.', version.patch)},
-            {"threading", FUNCTION(dnnl_runtime2str)(version.cpu_runtime)}};
+            {"threading", FUNCTION(dnnl_runtime2str)(threadpool() ? DNNL_RUNTIME_THREADPOOL : version.cpu_runtime)}};
 }
 
 } // namespace
 
-Replayer::Replayer(const std::filesystem::path &library, unsigned timeout, bool trace)
-    : worker_([library] { load(library); },
+Replayer::Replayer(const std::filesystem::path &library, unsigned timeout, bool trace, int pool_threads)
+    : worker_([=] { load(library, pool_threads); },
               [trace, job = Job()](const Json &request) mutable {
                   if (request.contains("problem")) return tool::start(job, Problem(request["problem"]), trace);
                   if (request.contains("seconds")) return Answer{{{"seconds", seconds_of(job, request["seconds"])}}};

@@ -8,8 +8,9 @@ namespace spinel::tool {
 
 class Replayer {
 public:
-    // With `trace`, the library prints its own verbose line for each problem. Throws if it cannot be loaded.
-    Replayer(const std::filesystem::path &library, unsigned timeout, bool trace);
+    // With `trace`, the library prints its own verbose line for each problem. Unless `pool_threads` is 0, it runs
+    // on a threadpool. Throws if it cannot be loaded.
+    Replayer(const std::filesystem::path &library, unsigned timeout, bool trace, int pool_threads);
 
     // Creates the problem and runs it once. The values are its results, which the field "outputs" divides up.
     Answer start(const std::string &problem) { return worker_.ask({{"problem", problem}}); }

@@ -18,11 +18,11 @@ public:
 
     Word next() {
         static constexpr std::pair<Word (Sweep::*)(), int> shares[] = {
-            {&Sweep::convolution, 20}, {&Sweep::matmul, 14},       {&Sweep::gemm, 6},    {&Sweep::inner_product, 4},
-            {&Sweep::attention, 4},    {&Sweep::rnn, 3},           {&Sweep::eltwise, 7}, {&Sweep::binary, 6},
-            {&Sweep::softmax, 5},      {&Sweep::normalization, 9}, {&Sweep::pooling, 5}, {&Sweep::resampling, 3},
-            {&Sweep::reduction, 3},    {&Sweep::reorder, 6},       {&Sweep::others, 5}};
-        for (Dim place = below(100); const auto &[draw, share] : shares) {
+            {&Sweep::convolution, 20},  {&Sweep::matmul, 14},   {&Sweep::gemm, 6},          {&Sweep::microkernel, 3},
+            {&Sweep::inner_product, 4}, {&Sweep::attention, 4}, {&Sweep::rnn, 3},           {&Sweep::eltwise, 7},
+            {&Sweep::binary, 6},        {&Sweep::softmax, 5},   {&Sweep::normalization, 9}, {&Sweep::pooling, 5},
+            {&Sweep::resampling, 3},    {&Sweep::reduction, 3}, {&Sweep::reorder, 6},       {&Sweep::others, 5}};
+        for (Dim place = below(103); const auto &[draw, share] : shares) {
             place -= share;
             if (place >= 0) continue;
             for (;;)
@@ -129,6 +129,18 @@ private:
         const Dims sides{side(), side(), side()};
         const Word orders = word({"NN", "NN", "NT", "NT", "TN", "TT"}), type = one_in(8) ? "u8" : "f32";
         return volume(sides) > most_multiplies ? "" : lines::gemm(sides[0], sides[1], sides[2], orders, type);
+    }
+
+    Word microkernel() {
+        const Dims sides{size({1, 1, 2, 4, 9, 16}), one_in(3) ? 1 + below(64) : size({4, 8, 16, 32, 64}),
+                         size({16, 32, 48, 64}), size({16, 32, 64, 128, 256})};
+        const bool bytes = one_in(8);
+        return line(
+            "brgemm", "undef",
+            {tensor("src", bytes ? "u8" : "f32", ""), tensor("wei", bytes ? "s8" : "f32", ""),
+             tensor("dst", bytes ? "s32" : "f32", "")},
+            "", "",
+            join(Dims{sides[0], sides[1], sides[3]}, "x") + ':' + join(Dims{sides[0], sides[3], sides[2]}, "x"));
     }
 
     Word inner_product() {

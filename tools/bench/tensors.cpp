@@ -7,6 +7,10 @@
 extern "C" dnnl_status_t dnnl_memory_desc_create_with_string_tag(dnnl_memory_desc_t *, int, const dnnl_dims_t,
                                                                  dnnl_data_type_t, const char *);
 
+#include <oneapi/dnnl/dnnl_threadpool.h>
+
+#include "bench/pool.hpp"
+
 namespace spinel::tool {
 namespace {
 
@@ -28,6 +32,8 @@ std::unique_ptr<dnnl_memory, dnnl_status_t (*)(dnnl_memory_t)> plain_like(dnnl_m
     return {plain, FUNCTION(dnnl_memory_destroy)};
 }
 
+dnnl::threadpool_interop::threadpool_iface *pool;
+
 } // namespace
 
 dnnl_engine_t cpu_engine() {
@@ -38,9 +44,16 @@ dnnl_engine_t cpu_engine() {
 
 dnnl_stream_t cpu_stream() {
     static dnnl_stream_t stream;
+    if (!stream && pool) CALL(dnnl_threadpool_interop_stream_create, &stream, cpu_engine(), pool);
     if (!stream) CALL(dnnl_stream_create, &stream, cpu_engine(), dnnl_stream_in_order);
     return stream;
 }
+
+void use_threadpool(int threads) {
+    CALL(dnnl_threadpool_interop_set_max_concurrency, threads), pool = new Pool(threads);
+}
+
+void *threadpool() { return pool; }
 
 double volume(const Dims &dims) { return std::accumulate(dims.begin(), dims.end(), 1.0, std::multiplies()); }
 

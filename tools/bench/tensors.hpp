@@ -11,6 +11,10 @@ using Arguments = std::vector<dnnl_exec_arg_t>;
 
 dnnl_engine_t cpu_engine();
 dnnl_stream_t cpu_stream();
+// Makes that stream, and the BLAS calls, run on a threadpool. It must come first.
+void use_threadpool(int threads);
+// Null if there is none.
+void *threadpool();
 
 double volume(const Dims &dims);
 // `dims`, with 1 along the axes that `mask` leaves out.

@@ -1,6 +1,7 @@
 // Elementary functions over the whole range of their type: NaN gives NaN, and an infinity gives the limit.
 #pragma once
 
+#include "core/normal_tail.hpp"
 #include "cpu/kernels/target.hpp"
 
 #include <hwy/contrib/math/math-inl.h>
@@ -76,12 +77,9 @@ SPINEL_INLINE F32 tanh(F32 x) {
     return hn::CopySignToAbs(grown / (grown + splat(2.f)), x);
 }
 
-// Fits log2 of the lower tail, so the tail keeps its leading digits where 1 + erf would cancel.
 SPINEL_INLINE F32 normal_cdf(F32 x) {
     const F32 distance = at_most(hn::Abs(x), splat(12.f));
-    const F32 log2 =
-        polynomial(distance, -6.97291795e-9f, 3.13830348e-7f, -5.58642786e-6f, 4.93564467e-5f, -2.03028498e-4f,
-                   -1.25973332e-4f, 0.00706630224f, -0.0525030518f, -0.459205556f, -1.15110547f, -1.f);
+    const F32 log2 = polynomial(distance, SPINEL_NORMAL_TAIL);
     const Power power(log2, 1);
     const F32 tail =
         polynomial(log2 - power.value, 0.00132647303f, 0.00967151812f, 0.0555073379f, 0.24022242f, 0.693146978f, 1.f)

@@ -157,8 +157,8 @@ double cycles(const Contract &step, const Strategy &strategy, const Generation &
         steps * step_cycles(step, strategy, generation) + loading / 8; // loads take power from products
     const Dim threads = strategy.warps() * strategy.lanes(generation.hardware);
     auto [finishing, moving] = epilogue_cycles(step, strategy, threads);
-    if (instruction == streamed_mma)
-        finishing += launch_cycles; // a block has its multiprocessor to itself while it starts
+    // A block has its multiprocessor to itself while it starts. Tiles that decode their weights start as slowly.
+    if (instruction == streamed_mma && step.b.values.type == step.a.values.type) finishing += launch_cycles;
     const double busy =
         strategy.crews == 1
             ? turns * (std::max(multiplying, loading) + std::hypot(finishing, moving))

@@ -19,6 +19,15 @@ R"(
 #define logistic_float logistic_double
 #endif
 
+#define normal_cdf_double(x) (erfc(x * -0.70710678118654752) / 2)
+FUNCTION float normal_cdf_float(float x) {
+    const float terms[] = {NORMAL_TAIL}, beyond = fabs(x);
+    float power = terms[0];
+    UNROLL for (int i = 1; i < (int)(sizeof(terms) / sizeof(float)); ++i) power = fma(power, beyond, terms[i]);
+    const float tail = beyond > 12.0f ? 0.0f : exp2(power);
+    return x < 0.0f ? tail : 1.0f - tail;
+}
+
 FUNCTION float from_minifloat(u32 code, int bits, int mantissa, float quantum) {
     const u32 magnitude = code & ((1u << (bits - 1)) - 1), rebias = (128 - (1u << (bits - 2 - mantissa))) << 23;
     const float x = magnitude >> mantissa ? as_float((magnitude << (23 - mantissa)) + rebias) : magnitude * quantum;
