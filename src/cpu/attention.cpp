@@ -111,13 +111,19 @@ public:
     // A few tasks take turns, and share out their own steps.
     void run(void *const *buffers, const Threads &threads) const override {
         const Dim tasks = volume(Shape(outer_).first(axis_)) * ceil_div(outer_[axis_], length_);
-        if (const Team team(threads, nanoseconds_); tasks >= 4 * Dim(team.size()) || tasks % team.size() == 0)
+        if (const Team team(threads, nanoseconds_); !shares_steps(tasks, team.size()))
             return team.for_each(tasks, [&](Dim task) { run_band(task, buffers, OneThread()); });
         for (Dim task = 0; task < tasks; ++task) run_band(task, buffers, threads);
     }
 
 private:
     static constexpr Dim most_widths = 16;
+
+    // Whether that ends sooner, although threads then meet after each step and read each other's scores.
+    bool shares_steps(Dim tasks, Dim threads) const {
+        const double band = nanoseconds_ / double(tasks), meetings = 4 * Team::least_share;
+        return double(tasks) * (1.2 * band / double(threads) + meetings) < double(ceil_div(tasks, threads)) * band;
+    }
 
     // A band has one index of the axes before `axis_`, some of that one, and all of those after it. Its rows repay
     // rearranging the keys, and their scores stay in the cache if they can.

@@ -67,26 +67,31 @@ public:
             if (!pass.first_point_only)
                 nanoseconds_ += double(tiling_.points) * (pass.evaluator.nanoseconds() + bytes / 200);
         }
-        constexpr Dim enough_tasks = 64, least_tiles = 4;
-        if (tiling_.blocks < enough_tasks / 4)
-            chunks_ = std::max<Dim>(
-                1, std::bit_floor(size_t(std::min(enough_tasks / tiling_.blocks, tiling_.tiles / least_tiles))));
+        constexpr Dim enough_tasks = 256;
+        const Dim least_tiles = state_size_ <= 256 ? 2 : 4; // that repay joining their states
+        chunks_ = std::max<Dim>(
+            1, std::bit_floor(size_t(std::min(enough_tasks / tiling_.blocks, tiling_.tiles / least_tiles))));
     }
 
     const char *name() const override { return fold_count_ ? "reduce" : "map"; }
 
+    // Where blocks keep the threads busy, each takes all its passes at once, while it is in the cache.
     void run(void *const *buffers, const Threads &threads) const override {
         const Team team(threads, nanoseconds_);
-        if (chunks_ > 1) return run_in_chunks(buffers, team);
+        if (chunks_ > 1 && tiling_.blocks < 8 * team.size() && tiling_.blocks % team.size())
+            return share_chunks(buffers, team);
         const Dim tasks =
             team.size() == 1 ? 1 : std::min(tiling_.blocks, team.size() * Dim(nanoseconds_ > 1e5 ? 8 : 1));
         team.for_each(tasks, [&](Dim task) {
             Frame frame;
             Walker walker(*this, buffers, frame);
-            void *states = fold_count_ ? frame.take_bytes(states_bytes_) : nullptr;
+            std::byte *const states = new_states(1, frame);
             const Range blocks = Range{0, tiling_.blocks}.share(task, tasks);
             for (Dim block = blocks.begin; block < blocks.end; ++block)
-                for (const Pass &pass : passes_) walker.walk(pass, block, {0, tiling_.tiles}, states);
+                for (const Pass &pass : passes_) {
+                    for (Dim chunk = 0; chunk < chunks_; ++chunk) walker.walk(pass, block, chunk, states);
+                    if (chunks_ > 1) join(pass, states);
+                }
         });
     }
 
@@ -99,9 +104,16 @@ private:
               workspace_(frame.take_bytes(sweep.workspace_bytes_)),
               views_(frame.take<View>(std::ssize(sweep.tiling_.pieces[0].operands))) {}
 
-        void walk(const Pass &pass, Dim block, Range tiles, void *states) {
+        void walk(const Pass &pass, Dim block, Dim chunk, std::byte *states) {
             const Tiling &tiling = sweep_.tiling_;
-            Folds folds{states, sweep_.state_size_, tiling.columns_reduced, tiling.rows_reduced, tiling.by_lane, true};
+            Range tiles{0, tiling.tiles};
+            if (sweep_.chunks_ > 1) tiles = tiles.share(chunk, sweep_.chunks_);
+            Folds folds{states + chunk * sweep_.states_bytes_,
+                        sweep_.state_size_,
+                        tiling.columns_reduced,
+                        tiling.rows_reduced,
+                        tiling.by_lane,
+                        true};
             if (pass.first_point_only) tiles = Range{0, 1}.slice(tiles.begin, 1);
             for (Dim index = tiles.begin; index < tiles.end; ++index, folds.fresh = false) {
                 const Tiling::Tile tile = tiling.tile(block, index);
@@ -123,26 +135,31 @@ private:
         std::array<Dim, 2> outer_{};
     };
 
-    // Each chunk has states of its own. After a pass, all chunks of a block get the totals.
-    void run_in_chunks(void *const *buffers, const Team &team) const {
+    // Each chunk has states of its own.
+    std::byte *new_states(Dim blocks, Frame &frame) const {
+        auto *states = fold_count_ ? frame.take<std::byte>(blocks * chunks_ * states_bytes_) : nullptr;
+        if (chunks_ > 1) std::fill_n(states, blocks * chunks_ * states_bytes_, std::byte{});
+        return states;
+    }
+
+    void share_chunks(void *const *buffers, const Team &team) const {
         Frame shared;
-        auto *states = static_cast<std::byte *>(shared.take_bytes(tiling_.blocks * chunks_ * states_bytes_));
-        std::fill_n(states, tiling_.blocks * chunks_ * states_bytes_, std::byte{});
+        std::byte *const states = new_states(tiling_.blocks, shared);
         for (const Pass &pass : passes_) {
             team.for_each(tiling_.blocks * chunks_, [&](Dim task) {
                 const Dim chunk = task / tiling_.blocks, block = task % tiling_.blocks;
                 Frame frame;
-                Walker(*this, buffers, frame)
-                    .walk(pass, block, Range{0, tiling_.tiles}.share(chunk, chunks_),
-                          states + (block * chunks_ + chunk) * states_bytes_);
+                Walker(*this, buffers, frame).walk(pass, block, chunk, states + block * chunks_ * states_bytes_);
             });
-            for (Dim block = 0; block < tiling_.blocks; ++block)
-                for (const auto &[op, number] : pass.folds) {
-                    void *first = states + block * chunks_ * states_bytes_;
-                    pass.evaluator.value_bytes() == 4 ? join(op, static_cast<float *>(first) + number * state_size_)
-                                                      : join(op, static_cast<double *>(first) + number * state_size_);
-                }
+            for (Dim block = 0; block < tiling_.blocks; ++block) join(pass, states + block * chunks_ * states_bytes_);
         }
+    }
+
+    // Gives all chunks of a block the totals of a pass.
+    void join(const Pass &pass, void *states) const {
+        for (const auto &[op, number] : pass.folds)
+            pass.evaluator.value_bytes() == 4 ? join(op, static_cast<float *>(states) + number * state_size_)
+                                              : join(op, static_cast<double *>(states) + number * state_size_);
     }
 
     template <class T> void join(Op op, T *state) const {

@@ -129,7 +129,7 @@ void Tiling::cut(bool streaming) {
         budget = 2 * tile_values, widest = std::max<Dim>(64, round_down(budget / rows, widest_vector));
     } else if (streaming) {
         widest = budget =
-            std::clamp(points / 64, std::clamp(points / 4, tile_values, 4 * tile_values), 16 * tile_values);
+            std::clamp(points / 256, std::clamp(points / 4, tile_values, 4 * tile_values), 16 * tile_values);
     }
     width = step_within(columns, widest, widest_vector);
     height = step_within(rows, budget / round_up(width, widest_vector), transposed ? widest_vector : 1);

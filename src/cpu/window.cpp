@@ -64,8 +64,12 @@ public:
     void run(void *const *buffers, const Threads &threads) const override {
         const Team team(threads, nanoseconds_);
         const Dim depth = step_.axes[0].outputs(), height = step_.axes[1].outputs(), width = step_.axes[2].outputs();
-        const Dim blocks = ceil_div(step_.channels, block_), across = ceil_div(width, columns_),
-                  others = step_.batch * blocks * depth * across;
+        const Dim across = ceil_div(width, columns_), lines = step_.batch * depth * height * across;
+        Dim size = block_;
+        while (size > widest_vector && lines * ceil_div(step_.channels, size) < team.size()
+               && (size % 32 == 0 || size == step_.channels))
+            size = round_up(size / 2, widest_vector);
+        const Dim blocks = ceil_div(step_.channels, size), others = step_.batch * blocks * depth * across;
         const Dim bands = std::min(height, others >= 8 * team.size() ? ceil_div(height, rows_)
                                                                      : round_up(ceil_div(height, rows_), team.size()));
         // Tasks follow the source's memory, so that a thread keeps to the same part of it.
@@ -75,7 +79,7 @@ public:
             const Dim inner_block = channels_inside ? next(blocks) : 0, column = next(across) * columns_,
                       band = next(bands), slice = next(depth);
             const Dim block = channels_inside ? inner_block : next(blocks);
-            compute(buffers, task, Range{0, step_.channels}.slice(block * block_, block_),
+            compute(buffers, task, Range{0, step_.channels}.slice(block * size, size),
                     {Range{slice, slice + 1}, Range{0, height}.share(band, bands),
                      Range{0, width}.slice(column, columns_)});
         });

@@ -30,13 +30,21 @@ public:
                                                      double(step_.in_channels)));
         Frame frame;
         auto *filter = frame.take<float>(winograd_planes * filter_plane_);
-        team.for_each(panels_, [&](Dim panel) { transform_filter(buffers, panel, filter); });
-        const Dim wanted = ceil_div(tiles_, block_),
-                  parts = std::min(ceil_div(team.size(), wanted), ceil_div(step_.out_channels, widest_tile));
-        const Dim blocks = parts > 1 ? wanted : std::min(tiles_, round_up(wanted, team.size()));
+        const Dim layers = ceil_div(team.size(), panels_);
+        team.for_each(panels_ * layers, [&](Dim task) {
+            transform_filter(buffers, task / layers, Range{0, step_.in_channels}.share(task % layers, layers), filter);
+        });
+        // Each part of the channels transforms the same patches, so they are narrow only where tiles are scarce.
+        const Dim wanted = ceil_div(tiles_, block_), most_blocks = std::max(wanted, tiles_ / 6);
+        const Dim wide_parts = ceil_div(step_.out_channels, widest_tile),
+                  grain = most_blocks * wide_parts < team.size() ? widest_vector : widest_tile;
+        const Dim parts = std::min(ceil_div(team.size(), grain < widest_tile ? most_blocks : wanted),
+                                   ceil_div(step_.out_channels, grain));
+        const Dim blocks = parts > 1 ? std::clamp(team.size() / parts, wanted, most_blocks)
+                                     : std::min(tiles_, round_up(wanted, team.size()));
         team.for_each(blocks * parts, [&](Dim task) {
             compute(buffers, filter, Range{0, tiles_}.share(task / parts, blocks),
-                    Range{0, step_.out_channels}.share(task % parts, parts, widest_tile));
+                    Range{0, step_.out_channels}.share(task % parts, parts, grain));
         });
     }
 
@@ -48,13 +56,13 @@ private:
         return {tile / across_ / down_, tile / across_ % down_ * winograd_tile, tile % across_ * winograd_tile};
     }
 
-    void transform_filter(void *const *buffers, Dim panel, float *filter) const {
+    void transform_filter(void *const *buffers, Dim panel, Range depth, float *filter) const {
         constexpr Dim stretch = 32;
         float taps[9 * stretch * widest_vector];
         const Range columns = Range{0, step_.out_channels}.slice(panel * lanes_, lanes_);
         if (columns.size() < lanes_) std::ranges::fill(taps, 0.f);
-        for (Dim first = 0; first < step_.in_channels; first += stretch) {
-            const Range rows = Range{0, step_.in_channels}.slice(first, stretch);
+        for (Dim first = depth.begin; first < depth.end; first += stretch) {
+            const Range rows = depth.slice(first, stretch);
             const Dim count = rows.size() * lanes_;
             for (Dim tap = 0; tap < 9; ++tap)
                 load_tile({step_.filter, buffers, std::array{tap / 3, tap % 3}.data()}, rows, columns,

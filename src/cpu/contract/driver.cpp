@@ -142,21 +142,28 @@ private:
 
     void run_split_along_k(void *const *buffers, const Team &team) const {
         const Dim stride = round_up(step_.n, widest_tile), size = step_.m * stride;
-        const Dim width = std::min(strategy_->block_columns, stride), blocks = ceil_div(step_.n, width);
-        const Range rows{0, step_.m}, columns{0, step_.n};
         const DataType type = strategy_->sums_type;
+        // Sums may be written in whole tiles, unless the strategy finishes them.
+        const Dim grain = strategy_->finishes ? widest_vector : widest_tile;
+        const Split split = blocked({items_ * depth_parts_, step_.m, step_.n, team.size()});
         Frame frame;
         auto *parts = frame.take<uint32_t>(items_ * depth_parts_ * size);
-        team.for_each(items_ * depth_parts_ * blocks, [&](Dim task) {
-            const Dim part = task / blocks, column = task % blocks * width;
-            const Range depth = Range{0, step_.k}.share(part % depth_parts_, depth_parts_, strategy_->block_depth);
-            Worker(*this, buffers, part / depth_parts_)
-                .multiply(rows, columns.slice(column, width), depth, parts + part * size + column, stride, stride);
+        team.for_each(items_ * depth_parts_ * split.parts(), [&](Dim task) {
+            const Dim part = task / split.parts(), own = task % split.parts();
+            const Range rows = split.rows(step_.m, own),
+                        columns = Range{0, step_.n}.share(own / split.row_parts, split.column_parts, grain),
+                        depth = Range{0, step_.k}.share(part % depth_parts_, depth_parts_, strategy_->block_depth);
+            if (columns.size() > 0)
+                Worker(*this, buffers, part / depth_parts_)
+                    .multiply(rows, columns, depth, parts + part * size + rows.begin * stride + columns.begin, stride,
+                              stride);
         });
-        for (Dim item = 0; item < items_; ++item) {
-            uint32_t *totals = parts + item * depth_parts_ * size;
+        const Dim bands = std::clamp<Dim>(std::min<Dim>(depth_parts_ * size >> 15, team.size() / items_), 1, step_.m);
+        const auto join = [&](Dim task) {
+            const Range rows = Range{0, step_.m}.share(task % bands, bands);
+            uint32_t *totals = parts + task / bands * depth_parts_ * size + rows.begin * stride;
             for (Dim part = 1; part < depth_parts_; ++part)
-                kernels().decode.add_segment({.rows = step_.m,
+                kernels().decode.add_segment({.rows = rows.size(),
                                               .columns = step_.n,
                                               .sums = totals + part * size,
                                               .sums_type = type,
@@ -165,8 +172,9 @@ private:
                                               .totals_type = type,
                                               .totals_stride = stride,
                                               .accumulate = true});
-            Worker(*this, buffers, item).epilogue().run(rows, columns, totals, stride);
-        }
+            Worker(*this, buffers, task / bands).epilogue().run(rows, {0, step_.n}, totals, stride);
+        };
+        team.for_each(items_ * bands, join);
     }
 
     Contract step_;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/plan.hpp"
 #include "cpu/tile.hpp"
@@ -12,18 +11,24 @@ namespace spinel::cpu {
 struct Split {
     Dim row_parts = 1, column_parts = 1; // of each product
 
-    // Parts as even as possible, and then as square: each reads all of its rows and columns.
+    // Parts that end soonest, in up to a few turns of all threads. Each reads all of its rows and columns.
     Split(Dim batch, Dim m, Dim n, Dim threads) {
         if (threads == 1 || batch >= 8 * threads) return;
-        const Dim parts = threads / std::gcd(batch, threads), lanes = kernels().lanes, panels = ceil_div(n, lanes);
+        const Dim lanes = kernels().lanes, panels = ceil_div(n, lanes);
         constexpr Dim reading = 8; // the cost of fetching a row or column, in rows or columns of arithmetic
         Dim least = std::numeric_limits<Dim>::max();
         const auto consider = [&](Dim down, Dim across) {
-            const Dim cost = (ceil_div(m, down) + reading) * (ceil_div(panels, across) * lanes + reading);
-            if (cost < least) least = cost, row_parts = std::min(down, m), column_parts = std::min(across, panels);
+            down = std::min(down, m), across = std::min(across, panels);
+            const Dim cost = ceil_div(batch * down * across, threads) * (ceil_div(m, down) + reading)
+                             * (ceil_div(panels, across) * lanes + reading);
+            if (cost < least) least = cost, row_parts = down, column_parts = across;
         };
-        for (Dim factor = 1; factor * factor <= parts; ++factor)
-            if (parts % factor == 0) consider(factor, parts / factor), consider(parts / factor, factor);
+        for (Dim parts = 0, turns = ceil_div(batch, threads), tries = 0;
+             tries < 3 && (!parts || batch * parts % threads); ++tries) {
+            parts = std::max(parts + 1, (turns + tries) * threads / batch);
+            for (Dim factor = 1; factor * factor <= parts; ++factor)
+                consider(factor, parts / factor), consider(parts / factor, factor);
+        }
     }
 
     Dim parts() const { return row_parts * column_parts; }
