@@ -3,6 +3,7 @@
 
 #include "cpu/arena.hpp"
 #include "cpu/contract/split.hpp"
+#include "cpu/kernels/rows.hpp"
 #include "cpu/program.hpp"
 
 namespace spinel::cpu {
@@ -39,8 +40,8 @@ public:
         const Team team(threads, double(rows_ * columns_) / 4);
         team.for_each(team.size(), [&](Dim task) {
             const Range rows = Range{0, rows_}.share(task, team.size());
-            kernels().softmax(static_cast<float *>(buffers[buffer_]) + rows.begin * stride_, rows.size(), columns_,
-                              stride_, *static_cast<const float *>(buffers[gain_]), guarded_);
+            kernels().rows.weigh_scores(static_cast<float *>(buffers[buffer_]) + rows.begin * stride_, rows.size(),
+                                        columns_, stride_, *static_cast<const float *>(buffers[gain_]), guarded_);
         });
     }
 

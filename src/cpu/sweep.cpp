@@ -5,7 +5,7 @@
 #include "cpu/arena.hpp"
 #include "cpu/evaluator.hpp"
 #include "cpu/program.hpp"
-#include "cpu/tiling.hpp"
+#include "cpu/rows.hpp"
 
 namespace spinel::cpu {
 namespace {
@@ -182,12 +182,17 @@ void compile(Reduce step, Routines &routines) {
     if (step.expression.outputs.empty()) return;
     relabel_copies(step.expression);
     for (Tiling &tiling : tilings_of(step)) {
+        if (std::unique_ptr<Routine> rows = row_routine(step.expression, tiling)) {
+            routines.push_back(std::move(rows));
+            continue;
+        }
         // A Reduce's passes depend on its tiles, and a Map's tiles on its pass.
-        if (step.reduced_axes) tiling.cut(false);
+        if (step.reduced_axes) tiling.cut(0);
         std::vector<Pass> passes =
             passes_of(step.expression, step.reduced_axes, !step.reduced_axes || tiling.tiles == 1);
         const Evaluator &first = passes[0].evaluator;
-        if (!step.reduced_axes) tiling.cut(first.streams(tiling.pieces[0].operands));
+        const double worth_sharing = Team::least_share / std::max(first.nanoseconds(), 1e-3); // in values
+        if (!step.reduced_axes) tiling.cut(first.streams(tiling.pieces[0].operands) ? 1 + Dim(worth_sharing) : 0);
         routines.push_back(std::make_unique<Sweep>(step.expression, std::move(tiling), std::move(passes)));
     }
 }

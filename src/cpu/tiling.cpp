@@ -113,7 +113,7 @@ bool leads_by_lane(const Loops &kept, const Loop &next, Dim lanes) {
 
 } // namespace
 
-void Tiling::cut(bool streaming) {
+void Tiling::cut(Dim streamed) {
     Dim rows = 1, columns = 1;
     for (const Piece &piece : pieces) rows = std::max(rows, piece.rows), columns = std::max(columns, piece.columns);
     Dim widest = tile_values, budget = tile_values;
@@ -126,10 +126,11 @@ void Tiling::cut(bool streaming) {
                        : tile_values / 2;
         budget = whole ? longest_whole_fold : 8 * tile_values;
     } else if (transposed) {
-        budget = 2 * tile_values, widest = std::max<Dim>(64, round_down(budget / rows, widest_vector));
-    } else if (streaming) {
+        budget = std::clamp(streamed && !by_lane ? points / 8 : 0, 2 * tile_values, 8 * tile_values);
+        widest = std::max<Dim>(budget / 64, round_down(budget / rows, widest_vector));
+    } else if (streamed) {
         widest = budget =
-            std::clamp(points / 256, std::clamp(points / 4, tile_values, 4 * tile_values), 16 * tile_values);
+            std::clamp(points / 256, std::clamp(streamed, tile_values, 4 * tile_values), 16 * tile_values);
     }
     width = step_within(columns, widest, widest_vector);
     height = step_within(rows, budget / round_up(width, widest_vector), transposed ? widest_vector : 1);

@@ -29,8 +29,9 @@ struct Tiling {
     Dim blocks = 1; // tiles' worth of kept points
     Dim tiles = 0;  // that cover a block's reduced points
 
-    // Chooses the size of the tiles, and counts them. They are larger if no values wait in the cache.
-    void cut(bool streaming);
+    // Chooses the size of the tiles, and counts them. Where no values wait in the cache, `streamed` is how many are
+    // worth a thread, and else 0.
+    void cut(Dim streamed);
 
     Tile tile(Dim block, Dim index) const {
         const Piece *piece = pieces.data();

@@ -7,6 +7,7 @@
 
 #include "cpu/isa.hpp"
 #include "cpu/kernels/fusions.hpp"
+#include "cpu/kernels/rows.hpp"
 #include "cpu/kernels/window.hpp"
 #include "cpu/threads/threads.hpp"
 
@@ -112,17 +113,15 @@ const Kernels &counted(const Kernels &real) {
                                           },
                                           [](const float *, Dim, Dim channels, float *, Dim, Dim, Dim, Dim,
                                              const Finish<float> &) { count(1, channels, 60); }};
-    static const Kernels all{real.name,
-                             real.lanes,
-                             f32,
-                             real.f64,
-                             pack,
-                             products,
-                             decode,
-                             windows,
-                             winograd,
-                             real.multiply_sparse,
-                             [](float *, Dim rows, Dim columns, Dim, float, bool) { count(rows, columns, 10); }};
+    const auto along_rows = [](const RowJob &job) {
+        touch(job.source, job.rows, job.source_stride, job.columns),
+            touch(job.result, job.rows, job.result_stride, job.columns);
+        count(job.rows, job.columns, 5);
+    };
+    static const RowKernels rows{along_rows, along_rows,
+                                 [](float *, Dim rows, Dim columns, Dim, float, bool) { count(rows, columns, 10); }};
+    static const Kernels all{real.name, real.lanes,           f32, real.f64, pack, products, decode, windows,
+                             winograd,  real.multiply_sparse, rows};
     return all;
 }
 

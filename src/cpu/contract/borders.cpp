@@ -131,7 +131,7 @@ private:
             if (next != runs_ && part.begin == reached && next[-1].offset + next[-1].words == offset)
                 next[-1].words += part.size();
             else
-                *next++ = {offset, part.size(), part.begin - reached};
+                *next++ = {offset, part.size(), (part.begin - reached) * product_.b.depth_stride};
             reached = part.end;
         });
         product_.m = rows.size(), product_.a = a, product_.a_runs = {runs_, next};

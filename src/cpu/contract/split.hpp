@@ -45,7 +45,8 @@ struct Split {
 inline Dim bands_of(const Contract &step, const Operand &output, Dim threads) {
     constexpr Dim height = 192;
     const bool interleaves = !step.batch.empty() && output.layout.axes[0].step() < row_axis(output).step();
-    const bool gains = step.n % widest_vector || 8 * volume(step.batch) * step.m * step.n > processor().l2_bytes;
+    const Dim share = volume(step.batch) / threads * step.n; // of a row
+    const bool gains = share % widest_vector || share < widest_tile || share * step.m > processor().l2_bytes;
     return interleaves && gains && step.n <= 2 * widest_tile && step.n * step.k <= 8192
                    && step.m >= threads * height / 4
                ? round_up(ceil_div(step.m, height), threads)

@@ -163,7 +163,7 @@ void store_f64(const double *from, Dim stride, const Rows &to, Dim columns) {
 
 const Kernels kernels{HWY_STR(SPINEL_TARGET), lanes,           f32_kernels,    f64_kernels,
                       pack_kernels,           product_kernels, decode_kernels, window_kernels,
-                      winograd_kernels,       multiply_sparse, softmax};
+                      winograd_kernels,       multiply_sparse, row_kernels};
 
 } // namespace spinel::cpu::SPINEL_TARGET
 HWY_AFTER_NAMESPACE();

@@ -83,7 +83,7 @@ using Words = Panels<uint32_t>;
 // Evenly spaced words along K.
 struct Run {
     Dim offset, words;
-    Dim skipped = 0; // the words of the right side to leave out before them; not on AMX
+    Dim skipped = 0; // how much further on in its panels the right side continues; for f32 only
 };
 
 // A batch of matrix products. Integer ones need b padded to whole vectors.
@@ -216,6 +216,7 @@ struct SparseRows {
     bool scatters;
 };
 
+struct RowKernels;
 struct WindowKernels;
 struct WinogradKernels;
 
@@ -230,8 +231,7 @@ struct Kernels {
     const WindowKernels &window;
     const WinogradKernels &winograd;
     void (*multiply_sparse)(const SparseRows &);
-    // Of the scores times `gain`, in place, on rows that are padded to whole vectors. See Attention for `guarded`.
-    void (*softmax)(float *scores, Dim rows, Dim columns, Dim stride, float gain, bool guarded);
+    const RowKernels &rows;
 
     template <class T> const ElementKernels<T> &elements() const {
         if constexpr (std::is_same_v<T, float>)

@@ -91,7 +91,7 @@ void apply(const Values<T> *const *arguments, Dim rows, Dim columns, const Value
         T *to = start;
         // With fewer instructions for each vector, more of memory is in flight.
         if constexpr (together > 1 && is_light(fusion))
-            if (adjacent && whole >= together * (1 + repeated)) {
+            if (adjacent && (!repeated || (fusion.leaf(2) == Op::input && whole >= 2 * together))) {
                 each([&](int i) SPINEL_LAMBDA {
                     if (steps[i]) return;
                     SPINEL_UNROLL for (int j = 0; j < together; ++j)

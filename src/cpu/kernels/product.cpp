@@ -163,7 +163,7 @@ void outer_tiles(const Product<T> &product, const Stack<T> &stack) {
             };
             for (const Run &run : runs) {
                 Dim at = run.offset, left = run.words;
-                if constexpr (std::is_same_v<Arithmetic, Floats<float>>) b += run.skipped * b_depth;
+                if constexpr (std::is_same_v<Arithmetic, Floats<float>>) b += run.skipped;
                 if constexpr (turns)
                     for (; left >= turn; left -= turn)
                         unrolled<turn>([&](auto i) SPINEL_LAMBDA { step(at, sharers && (i() & (sharers - 1)) == 0); });

@@ -162,12 +162,12 @@ void fold(Op op, Terms terms, const Values<T> &x, const Values<T> &y, Dim rows, 
           bool fresh, bool by_lane);
 template <class T> void tile_product(const Product<T> &product);
 void multiply_sparse(const SparseRows &sparse);
-void softmax(float *scores, Dim rows, Dim columns, Dim stride, float gain, bool guarded);
 extern const ElementKernels<float> f32_kernels;
 extern const ElementKernels<double> f64_kernels;
 extern const PackKernels pack_kernels;
 extern const ProductKernels product_kernels;
 extern const DecodeKernels decode_kernels;
+extern const RowKernels row_kernels;
 extern const WindowKernels window_kernels;
 extern const WinogradKernels winograd_kernels;
 extern const Kernels kernels;
