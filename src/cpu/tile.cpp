@@ -117,9 +117,10 @@ template <class T> void load_tile(const View &from, Range rows, Range columns, T
                 if (!as_is) load(source, count * rows.size(), square, 0);
                 use.pack.split_groups(as_is ? source.at<T>(0) : square, rows.size(), count, to + column, stride);
             });
-        // Whichever side has its lines further apart is taken a few lines at a time.
+        // The target is written a few lines at a time if it has no more, or if they crowd the cache's sets.
         if (as_is && from.columns->affine() && has_runs(*from.rows, rows)
-            && (from.rows->run_at(rows, rows.begin).size() <= widest_vector || stride > from.columns->stride)) {
+            && (from.rows->run_at(rows, rows.begin).size() <= widest_vector
+                || (stride % 256 == 0 && stride > from.columns->stride))) {
             for (Range run{rows.begin, rows.begin}; run.end < rows.end;) {
                 run = from.rows->run_at(rows, run.end);
                 use.pack.transpose_out(from.at<T>(run.begin, columns.begin), from.columns->stride, columns.size(),

@@ -101,14 +101,16 @@ Axes choose_axes(Loops kept, const Nest *reduced, Tiling &tiling) {
     return axes;
 }
 
-// Whether the innermost kept loop is one vector of adjacent elements, as in a blocked layout, and `next` follows it in
-// memory. The two then make up the columns.
-bool leads_by_lane(const Loops &kept, const Loop &next, Dim lanes) {
-    for (size_t layout = 0; layout < next.strides.size(); ++layout)
-        if (kept[0].strides[layout] == 1 ? next.strides[layout] % lanes
-                                         : kept[0].strides[layout] | next.strides[layout])
+// Whether the innermost kept loop is one vector of adjacent elements, as in a blocked layout, and makes up the columns
+// with `next`. Kernels take vectors of their own type at any distance, but conversions need them to follow each other.
+bool leads_by_lane(const Loop &first, const Loop &next, std::span<const Operand *const> operands, DataType own_type) {
+    const Dim lanes = kernels().lanes * 32 / bits_of(own_type);
+    for (size_t layout = 1; first.extent == lanes && layout <= operands.size(); ++layout) {
+        const Dim inner = first.strides[layout], outer = next.strides[layout];
+        if (inner != 1 ? inner | outer : operands[layout - 1]->type == own_type ? outer % lanes : outer & ~lanes)
             return false;
-    return kept[0].extent == lanes && next.strides[0] == lanes;
+    }
+    return first.extent == lanes && std::ranges::count(next.strides, lanes);
 }
 
 } // namespace
@@ -161,16 +163,19 @@ std::vector<Tiling> tilings_of(const Reduce &step) {
     if (reduced_nests.empty()) return {};
     std::ranges::stable_sort(reduced_nests, std::greater(), [](const Nest &nest) { return extent_of(nest.loops); });
 
-    const Dim lanes = kernels().lanes / (step.expression.needs_f64() ? 2 : 1);
+    const DataType own_type = step.expression.needs_f64() ? dnnl_f64 : dnnl_f32;
     std::vector<Tiling> tilings;
     for (Nest &kept_nest : nests_over(~step.reduced_axes)) {
         Tiling &tiling = tilings.emplace_back();
-        const Loops &loops = kept_nest.loops;
-        const auto follows = [&](const Nest &nest) {
-            return !nest.loops.empty() && leads_by_lane(loops, nest.loops[0], lanes);
-        };
-        tiling.by_lane = step.reduced_axes ? !loops.empty() && std::ranges::all_of(reduced_nests, follows)
-                                           : loops.size() > 1 && leads_by_lane(loops, loops[1], lanes);
+        Loops &loops = kept_nest.loops;
+        const auto follows = [&](const Loop &next) { return leads_by_lane(loops[0], next, operands, own_type); };
+        if (!loops.empty() && step.reduced_axes) {
+            tiling.by_lane = std::ranges::all_of(
+                reduced_nests, [&](const Nest &nest) { return !nest.loops.empty() && follows(nest.loops[0]); });
+        } else if (!loops.empty()) {
+            const auto next = std::find_if(loops.begin() + 1, loops.end(), follows);
+            if (tiling.by_lane = next != loops.end(); tiling.by_lane) std::rotate(loops.begin() + 1, next, next + 1);
+        }
         const Axes kept =
             choose_axes(std::move(kept_nest.loops), step.reduced_axes ? reduced_nests.data() : nullptr, tiling);
         for (const Nest &nest : reduced_nests) {

@@ -64,7 +64,10 @@ public:
     void run(void *const *buffers, const Threads &threads) const override {
         const Team team(threads, nanoseconds_);
         const Dim depth = step_.axes[0].outputs(), height = step_.axes[1].outputs(), width = step_.axes[2].outputs();
-        const Dim across = ceil_div(width, columns_), lines = step_.batch * depth * height * across;
+        // Where rows are fewer than threads, they are cut across, and then by channels.
+        const Dim rows = step_.batch * depth * height,
+                  columns = std::min(columns_, std::max<Dim>(ceil_div(width, ceil_div(team.size(), rows)), 12));
+        const Dim across = ceil_div(width, columns), lines = rows * across;
         Dim size = block_;
         while (size > widest_vector && lines * ceil_div(step_.channels, size) < team.size()
                && (size % 32 == 0 || size == step_.channels))
@@ -76,12 +79,12 @@ public:
         const bool channels_inside = column_axis(step_.source.values).is(1);
         team.for_each(others * bands, [&](Dim task) {
             const auto next = [&](Dim count) { return std::exchange(task, task / count) % count; };
-            const Dim inner_block = channels_inside ? next(blocks) : 0, column = next(across) * columns_,
+            const Dim inner_block = channels_inside ? next(blocks) : 0, column = next(across) * columns,
                       band = next(bands), slice = next(depth);
             const Dim block = channels_inside ? inner_block : next(blocks);
-            compute(buffers, task, Range{0, step_.channels}.slice(block * size, size),
-                    {Range{slice, slice + 1}, Range{0, height}.share(band, bands),
-                     Range{0, width}.slice(column, columns_)});
+            compute(
+                buffers, task, Range{0, step_.channels}.slice(block * size, size),
+                {Range{slice, slice + 1}, Range{0, height}.share(band, bands), Range{0, width}.slice(column, columns)});
         });
     }
 

@@ -175,11 +175,11 @@ private:
         return excess;
     }
 
-    // Whether the CPU is to leave out the taps in the padding, which takes some work for each window.
+    // Whether the CPU is to leave out the taps in the padding, which takes some work for each window and each tap. With
+    // few channels a padded copy is cheaper, unless it must pull groups apart in pieces of vectors.
     bool skips_padding() const {
-        const Dim taps = volume(std::span(filter_dims_).subspan(first_spatial));
-        return image_.values.type == dnnl_f32 && filter_.values.type == dnnl_f32 && depth() >= 3 && columns() >= 4
-               && double(taps) * double(depth()) * double(columns()) >= 1000;
+        const bool pays = geometry_.groups == 1 ? depth() >= 8 : depth() >= 3 && !one_of(depth(), 4, 8);
+        return image_.values.type == dnnl_f32 && filter_.values.type == dnnl_f32 && columns() >= 4 && pays;
     }
 
     void copy_filter_with_channels_last() {

@@ -77,8 +77,8 @@ struct Lrn {
         add_window(plan, std::move(window), dims, dims, across ? +by_channel : by_position);
     }
 
-    Value shrinkage(Value base) const {
-        return beta == 0.75 ? 1 / apply(Op::sqrt, base * apply(Op::sqrt, base)) : power(base, -beta);
+    Value shrunk(Value x, Value base) const {
+        return beta == 0.75 ? x / apply(Op::sqrt, base * apply(Op::sqrt, base)) : x * power(base, -beta);
     }
 
     void operator()(const Operation &operation, Plan &plan) const {
@@ -96,12 +96,12 @@ struct Lrn {
         });
         if (operation.find(DNNL_ARG_DST))
             return add_sums(plan, dims, squares, [&](Value sum) {
-                store_result(operation, load(sum, DNNL_ARG_SRC) * shrinkage(sum * weight + k));
+                store_result(operation, shrunk(load(sum, DNNL_ARG_SRC), sum * weight + k));
             });
 
         const Operand direct = temporary(), shared = temporary();
         add_sums(plan, dims, squares, [&](Value sum) {
-            const Value base = sum * weight + k, gradient = load(sum, DNNL_ARG_DIFF_DST) * shrinkage(base);
+            const Value base = sum * weight + k, gradient = shrunk(load(sum, DNNL_ARG_DIFF_DST), base);
             sum.expression->store(direct, gradient);
             sum.expression->store(shared, gradient / base * load(sum, DNNL_ARG_SRC));
         });

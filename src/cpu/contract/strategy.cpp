@@ -9,9 +9,6 @@ void Strategy::choose_blocks(const Contract &step, Dim depth, Dim elements) {
     block_depth = round_up(ceil_div(step.k, ceil_div(step.k, std::max(depth, grain))), grain);
     block_columns =
         std::clamp<Dim>(round_down(elements / std::min(block_depth, step.k), widest_tile), widest_tile, 4096);
-    // A short K is bound by writing the sums, which is fastest along a few long rows.
-    if (step.k <= 32 && step.n >= 2 * widest_tile && step.m * step.n > processor().l1_bytes && !processor().amx)
-        strip = 6 * ceil_div(1024, step.n);
 }
 
 std::unique_ptr<const Strategy> choose_strategy(const Contract &step) {

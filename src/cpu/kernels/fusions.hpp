@@ -45,6 +45,7 @@ inline constexpr std::array fusions = [] {
         {{max, multiply_add, subtract, x, y, z, u, a}},
         {{multiply, subtract, x, multiply_add, y, z, u, v}},
         {{multiply, subtract, x, multiply, y, z, u}},
+        {{divide, x, sqrt, multiply, y, sqrt, y}},
         // Activations.
         {{gate, x, min, max, multiply_add, x, a, b, c, d}},
         {{min, max, multiply_add, x, y, z, a, b}},

@@ -151,6 +151,9 @@ template <class T, Kind Operation, bool Winners, int Pixels>
         if constexpr (vectors > 1)
             for (; vector + vectors <= whole; vector += vectors)
                 window_tile<T, Operation, Winners, Pixels, vectors>(rows, line, index, vector, width);
+        if constexpr (vectors > 2 && Pixels > 1 && Operation == Kind::filtered)
+            if (vector + 2 <= whole)
+                window_tile<T, Operation, Winners, Pixels, 2>(rows, line, index, vector, width), vector += 2;
         for (; vector < whole; ++vector)
             window_tile<T, Operation, Winners, Pixels, 1>(rows, line, index, vector, width);
         if (partial<T>(rows.channels))
