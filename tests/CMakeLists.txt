@@ -26,6 +26,10 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     add_subdirectory(stress)
     include(samples.cmake)
     spinel_add_sample(pool pool "${products}:${others}:${encoded}:Graph*:Convolution.*:Rnn.*-GraphOnHost.*" SHARE 0.1)
+    add_test(NAME spinel_many_threads COMMAND spinel_tests --gtest_brief=1
+        --gtest_filter=MatmulShape*:*Correlation*:Convolution*:*Window*:Resampling*:*Norm*:Reduction*:Softmax*)
+    set_tests_properties(spinel_many_threads PROPERTIES
+        ENVIRONMENT "OMP_NUM_THREADS=29;OMP_WAIT_POLICY=passive;SPINEL_TEST_CASES=0.4")
     add_subdirectory(emulated_gpu)
     add_subdirectory(hip)
     if(TARGET spinel)

@@ -136,7 +136,7 @@ std::unique_ptr<Routine> row_routine(const Expression &expression, const Tiling 
     constexpr Dim longest = 16384; // for one thread, and for a few chains of sums
     const Tiling::Piece &piece = tiling.pieces[0];
     const auto suits = [](const Operand &operand) { return operand.type == dnnl_f32 && row_axis(operand).affine(); };
-    if (tiling.pieces.size() * tiling.blocks * piece.tiles > 1 || !tiling.columns_reduced
+    if (tiling.pieces.size() * tiling.blocks * piece.tiles > 1 || !tiling.columns_reduced || tiling.by_lane
         || (tiling.rows_reduced && piece.rows > 1) || piece.columns > longest
         || !std::ranges::all_of(piece.operands, suits))
         return nullptr;

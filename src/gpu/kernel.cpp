@@ -24,7 +24,7 @@ constexpr const char *opencl =
 ;
 #define SPINEL_QUOTED(...) #__VA_ARGS__
 #define SPINEL_TEXT_OF(macro) SPINEL_QUOTED(macro)
-constexpr const char *portable = "#define NORMAL_TAIL " SPINEL_TEXT_OF(SPINEL_NORMAL_TAIL)
+constexpr const char *portable =
 #include "gpu/prelude/portable.inc"
 ;
 constexpr const char *hopper =

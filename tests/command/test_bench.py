@@ -49,6 +49,13 @@ class Logs(Case):
             with self.subTest(log=log):
                 self.assertEqual(summary(self.replay(log)), EXPECTED)
 
+    def test_a_threadpool_and_a_microkernel_run(self):
+        report = json.loads(self.spinel("bench", "-s", "sweep", "--count=25", "--seconds=0", "--threadpool", "--json"))
+        self.assertEqual(report["spinel"]["threading"], "threadpool")
+        self.assertEqual(report["workloads"][0]["total"]["replayed_calls"], 25)
+        line = "onednn_verbose,exec,cpu,brgemm,,undef,src:f32::blocked:: wei:f32::blocked:: dst:f32::blocked::,,,3x5x7:3x7x16,1"
+        self.assertEqual(self.replay(line)["total"]["replayed_calls"], 1)
+
     def test_the_standard_input(self):
         self.assertIn("Replayed 4 of 4 calls", self.spinel("bench", "-", "--seconds=0", stdin=CLEAN.encode()))
 

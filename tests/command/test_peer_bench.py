@@ -23,7 +23,8 @@ class Peer(Case):
                                         "-a", os.environ["PEER"]))
         self.assertGreater(report["workloads"][0]["total"]["compared_calls"], 30)
         for row in report["workloads"][0]["operations"]:
-            self.assertTrue("ratio" in row or row["other"]["error"].endswith("unimplemented"), row)
+            if "ratio" not in row:  # the peer is built without microkernels
+                self.assertRegex(row["other"]["error"], "unimplemented$|dnnl_brgemm_create")
         self.assertEqual(report["workloads"][0]["not_replayed"], [])
         lines = list(executions(self.errors))
         own = {fields for is_own, fields in lines if is_own or fields[0] == "gemm_api"}

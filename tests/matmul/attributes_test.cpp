@@ -138,6 +138,7 @@ TEST(Matmul, Dropout) {
                                 .offset = random.pick<int64_t>({0, 5, int64_t{3} << 40}),
                                 .use_offset = random.chance(0.5),
                                 .on_host = random.chance(0.5)};
+        if (p.attributes.dropout.probability == 0.1F) p.data = Data::full_range; // its factor rounds each partial sum
         if (random.chance(0.4)) p.attributes.post_ops = random_post_ops(random, p.dst);
         EXPECT_TRUE(passes(p, random));
     });

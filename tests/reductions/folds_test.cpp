@@ -169,6 +169,17 @@ TEST(Softmax, Forward) {
     });
 }
 
+TEST(Softmax, AlongAndAcrossAxesAsLongAsAVector) {
+    for_each_case(24, [](Random &random) {
+        const Dims dims = {random.pick({1, 1, 3}), random.extent(2, 90), random.pick({4, 8, 16})};
+        const Softmax softmax{softmax_accurate, random.pick({1, 1, 2})};
+        Operands o{{{DNNL_ARG_SRC, row_major(dims, f32)}}, {{DNNL_ARG_DST, row_major(dims, f32)}}};
+        o.maybe_in_place(random, DNNL_ARG_SRC);
+        Execution run(softmax.pd(o), o, random);
+        EXPECT_TRUE(softmax.forward_passes(run));
+    });
+}
+
 TEST(Softmax, LongRows) {
     for_each_case(12, [](Random &random) {
         const Dims dims = {random.integer(1, 3), random.integer(8000, 40000), random.integer(1, 2)};

@@ -96,6 +96,9 @@ const Kernels &counted(const Kernels &real) {
                   const Values<float> &, bool, bool) { take(x, rows, columns), count(rows, columns, 1); };
     static PackKernels pack = real.pack;
     pack.transpose = [](const Rows &from, Dim words, void *, Dim) { take(from, words * 32 / bits_of(from.type)); };
+    pack.transpose_out = [](const float *from, Dim from_stride, Dim rows, Dim words, float *to, Dim stride) {
+        touch(from, rows, from_stride, words), touch(to, words, stride, rows), count(rows, words, 2);
+    };
     pack.interleave = [](const Rows &from, Dim columns, const Words &) { take(from, columns); };
     static ProductKernels products = real.product;
     products.f32 = products.narrow = product<float>, products.s16 = products.small_bytes = product<int32_t>;

@@ -21,7 +21,7 @@ R"(
 
 #define normal_cdf_double(x) (erfc(x * -0.70710678118654752) / 2)
 FUNCTION float normal_cdf_float(float x) {
-    const float terms[] = {NORMAL_TAIL}, beyond = fabs(x);
+    const float terms[] = {)" SPINEL_TEXT_OF(SPINEL_NORMAL_TAIL) R"(}, beyond = fabs(x);
     float power = terms[0];
     UNROLL for (int i = 1; i < (int)(sizeof(terms) / sizeof(float)); ++i) power = fma(power, beyond, terms[i]);
     const float tail = beyond > 12.0f ? 0.0f : exp2(power);
