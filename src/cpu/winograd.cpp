@@ -1,7 +1,7 @@
 // Winograd: transforms the filter once, then takes blocks of tiles through transform, 36 products and back.
+#include "cpu/kernels/winograd.hpp"
 #include "cpu/contract/split.hpp"
 #include "cpu/epilogue.hpp"
-#include "cpu/kernels/window.hpp"
 #include "cpu/program.hpp"
 
 namespace spinel::cpu {

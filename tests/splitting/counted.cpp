@@ -9,6 +9,7 @@
 #include "cpu/kernels/fusions.hpp"
 #include "cpu/kernels/rows.hpp"
 #include "cpu/kernels/window.hpp"
+#include "cpu/kernels/winograd.hpp"
 #include "cpu/threads/threads.hpp"
 
 namespace test {

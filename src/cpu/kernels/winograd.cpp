@@ -1,6 +1,6 @@
 // Winograd's transforms.
+#include "cpu/kernels/winograd.hpp"
 #include "cpu/kernels/target.hpp"
-#include "cpu/kernels/window.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace spinel::cpu::SPINEL_TARGET {
