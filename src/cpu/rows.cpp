@@ -36,7 +36,8 @@ private:
     std::optional<Form> read_norm(Form form, int result, Dim count) const {
         const Op last = is(result, Op::multiply_add) ? Op::multiply_add : Op::multiply;
         int value = argument(result, last), factor = argument(result, last, 1);
-        if (last == Op::multiply_add && (form.shift = input(argument(result, last, 2))) == none) return {};
+        form.shift = input(argument(result, Op::multiply_add, 2));
+        if (last == Op::multiply_add && form.shift == none) return {};
         if (form.scale = input(factor); form.scale != none)
             factor = argument(value, Op::multiply, 1), value = argument(value, Op::multiply);
 

@@ -101,8 +101,10 @@ private:
             *next = {kind,
                      rows.slice(row, x >= across.inside.begin && x < across.inside.end ? across.inside.end - x : 1)};
             kind->count += next->rows.size();
-            if ((x += next->rows.size()) < across.positions) continue;
-            if (x = 0, ++y == down.positions) y = 0, taps[0] = deep.taps_at(z = z + 1 < deep.positions ? z + 1 : 0);
+            x += next->rows.size();
+            if (x < across.positions) continue;
+            x = 0, ++y;
+            if (y == down.positions) y = 0, z = (z + 1) % deep.positions, taps[0] = deep.taps_at(z);
             taps[1] = down.taps_at(y);
         }
         return {first, next};

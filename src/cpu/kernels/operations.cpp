@@ -95,7 +95,7 @@ void apply(const Values<T> *const *arguments, Dim rows, Dim columns, const Value
                 each([&](int i) SPINEL_LAMBDA {
                     if (steps[i]) return;
                     SPINEL_UNROLL for (int j = 0; j < together; ++j)
-                        hn::Store(hn::LoadU(tag<T>, from[i]), tag<T>, copies[i] + j * width);
+                        hn::StoreU(hn::LoadU(tag<T>, from[i]), tag<T>, copies[i] + j * width);
                     from[i] = copies[i];
                 });
                 for (; whole >= together; whole -= together, to += together * width) {
