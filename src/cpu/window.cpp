@@ -1,6 +1,8 @@
 // Window: boxes of outputs by blocks of channels. Inputs that are not f32 with adjacent channels are loaded as that.
 #include "cpu/kernels/window.hpp"
 
+#include <bit>
+
 #include "cpu/contract/operands.hpp"
 #include "cpu/epilogue.hpp"
 #include "cpu/program.hpp"
@@ -73,8 +75,8 @@ public:
                && (size % 32 == 0 || size == step_.channels))
             size = round_up(size / 2, widest_vector);
         const Dim blocks = ceil_div(step_.channels, size), others = step_.batch * blocks * depth * across;
-        const Dim bands = std::min(height, others >= 8 * team.size() ? ceil_div(height, rows_)
-                                                                     : round_up(ceil_div(height, rows_), team.size()));
+        const Dim fewest = across > 1 ? height : ceil_div(height, rows_), // a box of several rows has the whole width
+            bands = std::min(height, others >= 8 * team.size() ? fewest : round_up(fewest, team.size()));
         // Tasks follow the source's memory, so that a thread keeps to the same part of it.
         const bool channels_inside = column_axis(step_.source.values).is(1);
         team.for_each(others * bands, [&](Dim task) {
@@ -95,7 +97,8 @@ private:
     static bool lies_in_place(const Contract::Side &side) {
         const Axis &channels = column_axis(side.values);
         return side.values.type == type_of<T> && !is_quantized(side) && row_axis(side.values).affine()
-               && channels.step() == 1 && channels.run() >= kernels().lanes / 2;
+               && channels.step() == 1 && channels.run() >= kernels().lanes / 2
+               && (channels.affine() || std::has_single_bit(size_t(channels.run())));
     }
 
     static Dim lanes() { return kernels().elements<T>().lanes; }

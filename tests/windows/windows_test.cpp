@@ -3,6 +3,7 @@
 
 #include "api/common.h"
 #include "oneapi/dnnl/dnnl_debug.h"
+#include "threads/workload.h"
 #include "windows/run.h"
 
 namespace spinel::test {
@@ -154,6 +155,13 @@ WindowProblem pooling(Algorithm algorithm, const Slides &slides, Type type, Form
                     laid_out(random, each(slides, &Slide::output, {1, 19}), type, format), slides};
     if (trains) p.diff_src = p.src, p.diff_dst = p.dst;
     return p;
+}
+
+TEST(PoolingHardInputs, FewerRowsThanThreads) {
+    Random random;
+    const ScopedThreading scope(spinel_threading_openmp, 3);
+    const Desc data = laid_out(random, {1, 3072, 2, 24}, bf16, Format::channels_last);
+    EXPECT_TRUE(passes({pooling_max, data, data, {{2}, {24, 3, 1, 0, 1, 1}}}, random));
 }
 
 TEST(PoolingHardInputs, NanPropagatesAndInfinityIsTheLimit) {
