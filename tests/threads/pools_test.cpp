@@ -106,7 +106,8 @@ TEST(DeterministicMatmul, GivesTheSameBitsOnAnyThreads) {
         };
         const std::vector<uint8_t> first = result_on(spinel_threading_openmp, 1);
         EXPECT_TRUE(first == result_on(spinel_threading_openmp, 2)) << describe(p);
-        EXPECT_TRUE(first == result_on(spinel_threading_openmp, random.pick({7, 61}))) << describe(p);
+        EXPECT_TRUE(first == result_on(spinel_threading_openmp, 7)) << describe(p);
+        EXPECT_TRUE(first == result_on(spinel_threading_openmp, 61)) << describe(p);
         EXPECT_TRUE(first == result_on(spinel_threading_tbb, 2)) << describe(p);
         ThreadPool pool(5, true);
         EXPECT_TRUE(first == checked_result(p, random, stream_on(&pool))) << describe(p);
