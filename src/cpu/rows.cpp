@@ -6,17 +6,17 @@
 namespace spinel::cpu {
 namespace {
 
-constexpr int none = Expression::none;
+constexpr int absent = -1;
 
 // Operands go by their numbers in the tiling.
 struct Form {
     bool softmax = false, centred = false;
     float epsilon = 0;
-    int source = none, result = none, scale = none, shift = none;
-    std::array<int, 2> statistics{none, none};
+    int source = absent, result = absent, scale = absent, shift = absent;
+    std::array<int, 2> statistics{absent, absent};
 };
 
-// Reads nodes from the result back. Each step gives `none` where it finds something else, or is given `none`.
+// Reads nodes from the result back. Each step gives `absent` where it finds something else, or is given `absent`.
 class Reader {
 public:
     explicit Reader(const Expression &expression) : expression_(expression) {}
@@ -26,7 +26,7 @@ public:
         const int weight = argument(result, Op::multiply), shifted = argument(weight, Op::exp),
                   x = argument(shifted, Op::subtract);
         Form form{.source = input(x), .result = int(expression_.inputs.size() + expression_.outputs.size()) - 1};
-        if (form.source == none) return read_norm(form, result, count);
+        if (form.source == absent) return read_norm(form, result, count);
         form.softmax = argument(argument(shifted, Op::subtract, 1), Op::fold_max) == x
                        && argument(inverted(argument(result, Op::multiply, 1)), Op::fold_sum) == weight;
         return form.softmax && expression_.outputs.size() == 1 ? std::optional(form) : std::nullopt;
@@ -37,42 +37,42 @@ private:
         const Op last = is(result, Op::multiply_add) ? Op::multiply_add : Op::multiply;
         int value = argument(result, last), factor = argument(result, last, 1);
         form.shift = input(argument(result, Op::multiply_add, 2));
-        if (last == Op::multiply_add && form.shift == none) return {};
-        if (form.scale = input(factor); form.scale != none)
+        if (last == Op::multiply_add && form.shift == absent) return {};
+        if (form.scale = input(factor); form.scale != absent)
             factor = argument(value, Op::multiply, 1), value = argument(value, Op::multiply);
 
         int variance = argument(inverted(factor), Op::sqrt);
         if (const int epsilon = argument(variance, Op::add, 1); is(epsilon, Op::constant))
             form.epsilon = float(expression_.nodes[epsilon].constant), variance = argument(variance, Op::add);
         const int squares = averaged(variance, count), mean = argument(value, Op::subtract, 1);
-        const int x = (form.centred = mean != none) ? argument(value, Op::subtract) : value;
+        const int x = (form.centred = mean != absent) ? argument(value, Op::subtract) : value;
         form.source = input(x);
-        if (form.source == none || argument(squares, Op::multiply) != value
+        if (form.source == absent || argument(squares, Op::multiply) != value
             || argument(squares, Op::multiply, 1) != value || (form.centred && averaged(mean, count) != x))
             return {};
         for (int output = 0; output + 1 < std::ssize(expression_.outputs); ++output) {
             const int node = expression_.outputs[output].node;
             int &statistic = form.statistics[node == variance];
-            if (!one_of(node, mean, variance) || statistic != none) return {};
+            if (!one_of(node, mean, variance) || statistic != absent) return {};
             statistic = int(expression_.inputs.size()) + output;
         }
         return form;
     }
 
-    bool is(int node, Op op) const { return node != none && expression_.nodes[node].op == op; }
+    bool is(int node, Op op) const { return node != absent && expression_.nodes[node].op == op; }
     bool equals(int node, double value) const {
         return is(node, Op::constant) && expression_.nodes[node].constant == value;
     }
     int argument(int node, Op op, int position = 0) const {
-        return is(node, op) ? expression_.nodes[node].arguments[position] : none;
+        return is(node, op) ? expression_.nodes[node].arguments[position] : absent;
     }
-    int input(int node) const { return is(node, Op::input) ? expression_.nodes[node].input : none; }
+    int input(int node) const { return is(node, Op::input) ? expression_.nodes[node].input : absent; }
     int inverted(int node) const {
-        return equals(argument(node, Op::divide), 1) ? argument(node, Op::divide, 1) : none;
+        return equals(argument(node, Op::divide), 1) ? argument(node, Op::divide, 1) : absent;
     }
     int averaged(int node, Dim count) const {
         return equals(argument(node, Op::divide, 1), double(count)) ? argument(argument(node, Op::divide), Op::fold_sum)
-                                                                    : none;
+                                                                    : absent;
     }
 
     const Expression &expression_;
@@ -97,9 +97,9 @@ public:
             std::min(rows_, team.size() * Dim(team.size() > 1 && nanoseconds_ > 1e5 * team.size() ? 4 : 1));
         team.for_each(tasks, [&](Dim task) {
             const Range rows = Range{0, rows_}.share(task, tasks);
-            const auto stride = [&](int number) { return number == none ? 0 : places_[number].stride; };
+            const auto stride = [&](int number) { return number == absent ? 0 : places_[number].stride; };
             const auto start = [&](int number) {
-                if (number == none) return static_cast<float *>(nullptr);
+                if (number == absent) return static_cast<float *>(nullptr);
                 return static_cast<float *>(buffers[places_[number].buffer]) + places_[number].offset
                        + rows.begin * stride(number);
             };
@@ -144,12 +144,12 @@ std::unique_ptr<Routine> row_routine(const Expression &expression, const Tiling 
     const std::optional<Form> form = Reader(expression).read(piece.columns);
     if (!form) return nullptr;
     for (const int number : {form->source, form->result, form->scale, form->shift})
-        if (number != none
+        if (number != absent
             && (!column_axis(piece.operands[number]).is(1)
                 || (one_of(number, form->scale, form->shift) && !row_axis(piece.operands[number]).is(0))))
             return nullptr;
     for (const int number : form->statistics)
-        if (number != none && !column_axis(piece.operands[number]).is(0)) return nullptr;
+        if (number != absent && !column_axis(piece.operands[number]).is(0)) return nullptr;
     return std::make_unique<RowRoutine>(*form, piece);
 }
 
