@@ -47,7 +47,7 @@ SPINEL_INLINE void fetch_rows(const Rows &from, Range rows, Dim bytes) {
 SPINEL_INLINE void move_square(auto &&start, Dim word, Dim words, Dim rows, uint32_t *to, Dim stride) {
     U32 square[lanes];
     SPINEL_UNROLL for (int i = 0; i < lanes; ++i) square[i] =
-        words >= lanes || HWY_TARGET != HWY_AVX2 // which can mask only whole words
+        words >= lanes || HWY_TARGET != HWY_AVX2 || reinterpret_cast<uintptr_t>(start(i)) % 4 // AVX2 masks only words
             ? bits_as<uint32_t>(load(tag<uint8_t>, start(i) + 4 * word, 4 * words))
             : hn::LoadN(words_tag, reinterpret_cast<const uint32_t *>(start(i)) + word, words);
     transpose_square(square);
