@@ -106,7 +106,8 @@ template <class Passes> SPINEL_INLINE void run_pipeline(const RowJob &job, Passe
 }
 
 SPINEL_INLINE F32 take_total(F32 (&parts)[2]) {
-    return hn::SumOfLanes(tag<float>, std::exchange(parts[0], splat(0.f)) + std::exchange(parts[1], splat(0.f)));
+    const F32 total = hn::SumOfLanes(tag<float>, parts[0] + parts[1]);
+    return parts[0] = parts[1] = splat(0.f), total;
 }
 
 struct SoftmaxPasses {
